@@ -1,0 +1,12 @@
+// The blitter's AVX2 kernels; Swift cannot choose CPU features for one function. Pixels are premultiplied ARGB.
+// Each kernel does as many whole vectors as fit in `count` and returns how many pixels that was.
+// Call them only if kn_has_avx2().
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+bool kn_has_avx2(void);
+long kn_avx2_over(uint32_t *target, const uint32_t *source, long count);
+long kn_avx2_faded(uint32_t *target, const uint32_t *source, uint8_t opacity, long count);
+long kn_avx2_masked(uint32_t *target, uint32_t color, const uint8_t *mask, long count);
+long kn_avx2_over_565(uint16_t *target, const uint16_t *under, const uint32_t *source, long count);

@@ -1,0 +1,61 @@
+# shellcheck shell=bash disable=SC2034
+# What the other scripts share: where things are, and how to install packages and enter a root.
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${KIOSK_NOTIFY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiosk-notify}
+library_packages=(libdrm-dev libfreetype-dev libharfbuzz-dev libfribidi-dev libunibreak-dev libfontconfig-dev
+  libpng-dev libjpeg62-turbo-dev libinput-dev libudev-dev libevdev-dev libdbus-1-dev)
+
+die() {
+  echo "$(basename "$0"): $*" >&2
+  exit 1
+}
+
+need_tool() {
+  command -v "$1" >/dev/null || die "$1 is missing; install it with: apt-get install ${2:-$1}"
+}
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then
+    "$@"
+  else
+    command -v sudo >/dev/null || die "run this as root, or install sudo: $*"
+    sudo "$@"
+  fi
+}
+
+# Installs whichever of the named Debian packages are missing.
+install_packages() {
+  command -v apt-get >/dev/null || die "this is not Debian; install the equivalents of: $*"
+  local package missing=()
+  for package; do
+    dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} = 0 ] && return
+  echo "Installing ${missing[*]}" >&2
+  as_root apt-get update -qq || true # One unreachable source should not stop the rest.
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Usage: bootstrap_debian13 DIR ARCH
+bootstrap_debian13() {
+  [ "$(id -u)" = 0 ] || die "making a Debian root needs root; run this with sudo"
+  install_packages debootstrap debian-archive-keyring
+  rm -rf "$1"
+  mkdir -p "$1"
+  debootstrap --variant=minbase --arch="$2" "${@:3}" trixie "$1" >&2
+}
+
+# Usage: in_root DIR COMMAND...   The mounts are private, so they end with the command.
+in_root() {
+  mkdir -p "$1/src"
+  cp /etc/resolv.conf /etc/hosts "$1/etc/"
+  # shellcheck disable=SC2016
+  unshare --mount bash -ec '
+    root=$1 top=$2
+    shift 2
+    mount --rbind /proc "$root/proc"
+    mount --rbind /dev "$root/dev"
+    mount --bind "$top" "$root/src"
+    exec chroot "$root" /usr/bin/env -i -C /src HOME=/root LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
+      PATH=/usr/sbin:/usr/bin "$@"' bash "$1" "$top" "${@:2}"
+}
