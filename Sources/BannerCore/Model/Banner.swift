@@ -1,0 +1,108 @@
+/// What to show. Whatever is nil comes from the style, and then from the config.
+public struct Banner: Hashable, Sendable {
+  /// Showing a live id replaces that banner in place. If nil, a number is assigned.
+  public var id: String?
+  /// Plain text, in bold.
+  public var title: String
+  /// Plain text, below the title. A newline starts a paragraph.
+  public var body: String
+  /// A built-in style, or one from the config.
+  public var style: StyleName?
+  /// The banner's place in the queue. A critical one is sticky unless it has a timeout.
+  public var urgency: Urgency = .normal
+  /// How long the banner stays.
+  public var timeout: Timeout?
+  /// A built-in name, an icon-theme name, a PNG or JPEG file, a `data:` URI, or `none`.
+  public var icon: String?
+  /// A progress bar's value, from 0 to 100.
+  public var progress: Double?
+  /// Up to three buttons.
+  public var actions: [Action] = []
+  /// Where the banner rests.
+  public var position: Position?
+  /// The colour of the card.
+  public var background: Color?
+  /// The colour of the text.
+  public var foreground: Color?
+  /// What a finger does to the banner.
+  public var touch: TouchMode?
+  /// A font family, or several with commas between.
+  public var font: String?
+  /// A fixed height.
+  public var height: Length?
+  /// The sender, for rules and history.
+  public var app: String?
+  /// Keeps the banner out of history.
+  public var isTransient: Bool = false
+
+  /// Makes a banner with every other field at its default.
+  public init(title: String = "", body: String = "") { (self.title, self.body) = (title, body) }
+}
+
+/// A button.
+public struct Action: Hashable, Sendable {
+  /// What the sender is told when the button is pressed.
+  public var key: String
+  /// What the button says.
+  public var label: String
+
+  /// Makes a button.
+  public init(key: String, label: String) { (self.key, self.label) = (key, label) }
+}
+
+/// The name of a style. A string literal names one from the config.
+public struct StyleName: Hashable, Sendable, ExpressibleByStringLiteral {
+  /// The name, in lower case.
+  public let name: String
+
+  /// Names a style.
+  public init(_ name: String) { self.name = name.keyword }
+  /// Names a style.
+  public init(stringLiteral name: String) { self.init(name) }
+
+  /// A card with a blue "i"; the default.
+  public static let info: StyleName = "info"
+  /// A card with a green tick.
+  public static let success: StyleName = "success"
+  /// A card with an amber triangle.
+  public static let warning: StyleName = "warning"
+  /// A card with a red cross.
+  public static let error: StyleName = "error"
+  /// A small grey label in the middle of the screen.
+  public static let toast: StyleName = "toast"
+  /// A band across the whole screen, flush with its edge.
+  public static let strip: StyleName = "strip"
+  /// A small, sticky corner label that touches go through.
+  public static let badge: StyleName = "badge"
+}
+
+/// How much a banner matters.
+public enum Urgency: String, Keyword, Sendable {
+  case low, normal, critical
+
+  package var rank: Int { self == .low ? 0 : self == .normal ? 1 : 2 }
+}
+
+/// Where a banner rests.
+public enum Position: String, Keyword, Sendable {
+  case top, bottom, center
+  case topLeft = "top-left", topRight = "top-right", bottomLeft = "bottom-left", bottomRight = "bottom-right"
+
+  /// The way to this position's edge: -1 is up, 1 is down, and the centre has none.
+  package var edge: Int { self == .center ? 0 : self == .top || self == .topLeft || self == .topRight ? -1 : 1 }
+
+  /// The side that it keeps to: -1 is left, 1 is right.
+  package var side: Int {
+    self == .topLeft || self == .bottomLeft ? -1 : self == .topRight || self == .bottomRight ? 1 : 0
+  }
+}
+
+/// What a finger does to a banner.
+public enum TouchMode: String, Keyword, Sendable {
+  /// A tap or a swipe dismisses it.
+  case dismiss
+  /// Only its buttons, its timeout or a dismissal by id remove it.
+  case locked
+  /// The app gets the touch.
+  case through
+}

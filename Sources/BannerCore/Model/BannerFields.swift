@@ -1,0 +1,98 @@
+/// The fields of `show`. Commands, rules, flags and saved state all set a banner through this one table.
+package enum BannerField: String, Keyword, Sendable {
+  case id, title, body, message, style, urgency, timeout, icon, progress, actions, position
+  case background, foreground, touch, font, height, app, transient
+}
+
+package extension Banner {
+  /// Reads a banner from the fields of an object; each unknown field adds a warning.
+  init(fields: Fields, warnings: inout [String]) throws {
+    self.init()
+    for (name, value) in fields.members {
+      if let field = BannerField(rawValue: name) { try set(field, to: value, warnings: &warnings) }
+    }
+    if title.trimmed.isEmpty && body.trimmed.isEmpty && icon == nil && progress == nil {
+      throw Problem("nothing to show: give a title, a body, an icon or a progress")
+    }
+  }
+
+  mutating func set(_ field: BannerField, to value: JSON, warnings: inout [String]) throws {
+    try Problem.about(field.rawValue) {
+      if field == .actions { return actions = try Action.list(from: value, warnings: &warnings) }
+      let text = try value.scalar()
+      switch field {
+      case .id: id = try text.asName()
+      case .title: title = text.asBannerText
+      case .body, .message: body = text.asBannerText
+      case .style: style = try text.asName().map { StyleName($0) }
+      case .urgency: urgency = try Urgency(parsing: text)
+      case .timeout: timeout = try Timeout.parse(text)
+      case .icon: icon = text.isEmpty ? nil : text
+      case .progress: progress = try Double(parsing: text.hasSuffix("%") ? String(text.dropLast()) : text, in: 0...100)
+      case .position: position = try Position(parsing: text)
+      case .background: background = try Color(parsing: text)
+      case .foreground: foreground = try Color(parsing: text)
+      case .touch: touch = try TouchMode(parsing: text)
+      case .font: font = try text.drawable.asName()
+      case .height: height = try Length.parseOrAuto(text)
+      case .app: app = text.isEmpty ? nil : text.cut(toBytes: Limits.nameBytes).drawable
+      case .transient: isTransient = try Bool(parsing: text)
+      case .actions: break
+      }
+    }
+  }
+
+  /// The banner as the fields of `show`, leaving out those at their default.
+  var json: JSON {
+    .compact([
+      "id": id, "title": title, "body": body.isEmpty ? nil : body, "style": style?.name,
+      "urgency": urgency == .normal ? nil : urgency.rawValue, "timeout": timeout?.text, "icon": icon,
+      "progress": progress, "actions": actions.isEmpty ? nil : actions.map(\.json), "position": position?.rawValue,
+      "background": background?.text, "foreground": foreground?.text, "touch": touch?.rawValue, "font": font,
+      "height": height?.text, "app": app, "transient": isTransient ? true : nil,
+    ])
+  }
+}
+
+package extension Action {
+  /// Reads `KEY=LABEL`, or a label alone, whose key is its place in the list.
+  init(parsing text: String, index: Int) throws {
+    let (key, label) = text.parted(at: "=") ?? ("", text)
+    try self.init(checking: key.trimmed, label: label, index: index)
+  }
+
+  private init(checking key: String, label: String, index: Int) throws {
+    let label = label.cut(toBytes: Limits.nameBytes).drawable.trimmed
+    guard !label.isEmpty else { throw Problem("button \(index + 1) has no label") }
+    self.init(key: try key.asName() ?? String(index), label: label)
+  }
+
+  var json: JSON { .compact(["key": key, "label": label]) }
+
+  static func list(from value: JSON, warnings: inout [String]) throws -> [Action] {
+    guard case .array(let items) = value else {
+      throw Problem(value: value.summary, expected: #"a list such as [{"key":"yes","label":"Restart"}]"#)
+    }
+    if items.count > Limits.actions {
+      warnings.append("actions: \(items.count) buttons were given; only the first \(Limits.actions) show")
+    }
+    return try items.prefix(Limits.actions).enumerated().map { index, item in
+      guard case .object = item else { return try Action(parsing: item.scalar(), index: index) }
+      let fields = try Fields(item)
+      warnings += fields.warnings(known: ["key", "label"])
+      let key = try fields["key"]?.scalar() ?? ""
+      return try Action(checking: key, label: fields["label"]?.scalar() ?? key, index: index)
+    }
+  }
+}
+
+extension String {
+  /// A title or a body. The first cut bounds the work, and leaves room for the escapes that are dropped.
+  package var asBannerText: String { cut(toBytes: 8 * Limits.textBytes).drawable.cut(toBytes: Limits.textBytes) }
+
+  /// An id, a key or the like, which must match exactly and so cannot be cut; nil if it is empty.
+  func asName() throws -> String? {
+    guard utf8.count <= Limits.nameBytes else { throw Problem(value: self, expected: "\(Limits.nameBytes) bytes at most") }
+    return isEmpty ? nil : self
+  }
+}

@@ -1,0 +1,70 @@
+/// An sRGB colour with straight alpha.
+public struct Color: Hashable, Sendable {
+  /// The red channel.
+  public var red: UInt8
+  /// The green channel.
+  public var green: UInt8
+  /// The blue channel.
+  public var blue: UInt8
+  /// The opacity: 255 is solid.
+  public var alpha: UInt8
+
+  /// Makes a colour from `0xRRGGBB`.
+  public init(rgb: UInt32, alpha: UInt8 = 255) {
+    red = UInt8(truncatingIfNeeded: rgb >> 16)
+    green = UInt8(truncatingIfNeeded: rgb >> 8)
+    blue = UInt8(truncatingIfNeeded: rgb)
+    self.alpha = alpha
+  }
+
+  package init(parsing text: String) throws {
+    let word = text.keyword
+    if word == "transparent" {
+      self = .clear
+    } else if word.hasPrefix("#") {
+      var digits = word.dropFirst().map { $0.isASCII ? $0.hexDigitValue : nil }
+      if digits.count == 3 || digits.count == 4 { digits = digits.flatMap { [$0, $0] } }
+      if digits.count == 6 { digits += [15, 15] }
+      guard digits.count == 8, !digits.contains(nil) else { throw Problem(value: text, expected: Self.forms) }
+      let value = digits.reduce(UInt32(0)) { $0 << 4 | UInt32($1 ?? 0) }
+      self.init(rgb: value >> 8, alpha: UInt8(value & 255))
+    } else if let rgb = cssColors[word] {
+      self.init(rgb: rgb)
+    } else {
+      throw Problem(value: text, expected: Self.forms + word.suggestion(among: cssColors.keys.sorted()))
+    }
+  }
+
+  private static let forms: String = "#rgb, #rrggbb, #rrggbbaa or a CSS colour name"
+}
+
+package extension Color {
+  static let clear: Color = Color(rgb: 0, alpha: 0)
+  static let black: Color = Color(rgb: 0)
+  static let white: Color = Color(rgb: 0xFFFFFF)
+
+  var text: String { "#" + [red, green, blue, alpha].map { ($0 < 16 ? "0" : "") + String($0, radix: 16) }.joined() }
+
+  /// Whether black reads better on this colour than white does.
+  var isLight: Bool {
+    func light(_ channel: UInt8, weight: Double) -> Double {
+      let value = Double(channel) / 255
+      return weight * value * value * (0.7 + 0.3 * value)
+    }
+    return light(red, weight: 0.2126) + light(green, weight: 0.7152) + light(blue, weight: 0.0722) > 0.18
+  }
+
+  /// Premultiplied `0xAARRGGBB`.
+  var pixel: UInt32 {
+    func scaled(_ channel: UInt8) -> UInt32 { (UInt32(channel) * UInt32(alpha) + 127) / 255 }
+    return UInt32(alpha) << 24 | scaled(red) << 16 | scaled(green) << 8 | scaled(blue)
+  }
+
+  func with(opacity: Double) -> Color {
+    var result = self
+    result.alpha = UInt8(clamping: (opacity * 255).whole)
+    return result
+  }
+
+  func faded(to share: Double) -> Color { with(opacity: Double(alpha) / 255 * share) }
+}

@@ -1,0 +1,114 @@
+/// A page of the bar.
+package struct BarPage: Equatable, Sendable {
+  package var title: String = ""
+  package var actions: [Action] = []
+  package var hidesBackground: Bool = false
+
+  package init(fields: Fields, warnings: inout [String]) throws {
+    title = try fields.value("title") { $0.asBannerText } ?? ""
+    hidesBackground = try fields.value("hides-background", Bool.init(parsing:)) ?? false
+    if let list = fields["actions"] {
+      actions = try Problem.about("actions") { try Action.list(from: list, warnings: &warnings) }
+    }
+  }
+
+  package var json: JSON {
+    .compact(["title": title, "actions": actions.map(\.json), "hides_background": hidesBackground])
+  }
+}
+
+package enum CenterOperation: String, Keyword, Sendable { case open, close, toggle, lock, unlock, clear }
+package enum BarOperation: String, Keyword, Sendable { case push, pop, set, clear }
+
+/// What a line asks for.
+package enum Command: Equatable, Sendable {
+  /// With `follows`, the sender is told how this banner ends.
+  case show(Banner, follows: Bool)
+  case dismiss(id: String)
+  case dismissAll, list, history, status, watch, pause, resume, reload, screenshot
+  case center(CenterOperation)
+  case bar(BarOperation, BarPage)
+  case wait(Time)
+  case snapshot(file: String)
+  /// With no point, the finger is where it last was.
+  case touch(Touch.Phase, finger: Int, point: Point?)
+}
+
+/// A command, and what was odd about it.
+package struct Request: Sendable {
+  package var command: Command
+  package var warnings: [String] = []
+
+  private enum Name: String, Keyword {
+    case show, dismiss, list, history, status, watch, pause, resume, reload, screenshot, center, bar
+    case wait, snapshot, touch
+  }
+
+  private static let showFields: [String] = BannerField.words + ["wait"]
+
+  package init(_ command: Command) { self.command = command }
+
+  /// Reads one line: a JSON command if it starts with `{`, or else a title.
+  package init(line: [UInt8]) throws {
+    if line.first == UInt8(ascii: "{") {
+      try self.init(json: JSON(parsing: line))
+    } else {
+      try self.init(json: .compact(["title": String(decoding: line, as: UTF8.self)]))
+    }
+  }
+
+  package init(json: JSON) throws {
+    let fields = try Fields(json)
+    var known: [String] = [], notes: [String] = []
+    switch try fields.value("cmd", Name.init(parsing:)) ?? .show {
+    case .show:
+      known = Self.showFields
+      do {
+        let banner = try Banner(fields: fields, warnings: &notes)
+        command = .show(banner, follows: try fields.value("wait", Bool.init(parsing:)) ?? false)
+      } catch {
+        throw Problem((["\(error)"] + fields.warnings(known: known + ["cmd"])).joined(separator: "; "))
+      }
+    case .dismiss:
+      known = ["id", "all"]
+      let id = try fields.value("id") { try $0.asName() } ?? nil
+      let all = try fields.value("all", Bool.init(parsing:)) ?? false
+      guard all != (id != nil) else { throw Problem(#"dismiss needs either an "id" or "all": true"#) }
+      command = id.map { .dismiss(id: $0) } ?? .dismissAll
+    case .list: command = .list
+    case .history: command = .history
+    case .status: command = .status
+    case .watch: command = .watch
+    case .pause: command = .pause
+    case .resume: command = .resume
+    case .reload: command = .reload
+    case .screenshot: command = .screenshot
+    case .center:
+      known = ["do"]
+      command = .center(try fields.keyword("do"))
+    case .bar:
+      known = ["do", "title", "actions", "hides-background"]
+      command = .bar(try fields.keyword("do"), try BarPage(fields: fields, warnings: &notes))
+    case .wait:
+      known = ["time"]
+      command = .wait(try fields.required("time", Time.init(parsing:)))
+    case .snapshot:
+      known = ["file"]
+      command = .snapshot(file: try fields.required("file") { $0 })
+    case .touch:
+      known = ["phase", "finger", "x", "y"]
+      command = try Self.touch(fields)
+    }
+    warnings = fields.warnings(known: known + ["cmd"]) + notes
+  }
+
+  private static func touch(_ fields: Fields) throws -> Command {
+    let phase: Touch.Phase = try fields.keyword("phase")
+    let finger = try fields.value("finger") { try Int(parsing: $0, in: 0...255) } ?? 0
+    if (phase == .up || phase == .cancel) && fields["x"] == nil && fields["y"] == nil {
+      return .touch(phase, finger: finger, point: nil)
+    }
+    let place = try ["x", "y"].map { try fields.required($0) { try Double(parsing: $0, in: -100_000...100_000) } }
+    return .touch(phase, finger: finger, point: Point(x: place[0], y: place[1]))
+  }
+}

@@ -1,0 +1,79 @@
+/// A place or a displacement, in pixels.
+package struct Point: Equatable, Sendable {
+  package var x: Double
+  package var y: Double
+
+  package static let zero: Point = Point(x: 0, y: 0)
+
+  package init(x: Double, y: Double) { (self.x, self.y) = (x, y) }
+
+  package var length: Double { (x * x + y * y).squareRoot() }
+  package static func - (left: Point, right: Point) -> Point { Point(x: left.x - right.x, y: left.y - right.y) }
+}
+
+/// An extent in whole pixels.
+package struct Size: Hashable, Sendable, CustomStringConvertible {
+  package var width: Int
+  package var height: Int
+
+  package init(width: Int, height: Int) { (self.width, self.height) = (width, height) }
+
+  /// Reads a screen's size, as `800x480`.
+  package init(parsing text: String) throws {
+    guard let (across, down) = text.keyword.parted(at: "x"), let width = Int(across), let height = Int(down),
+      (16...8192).contains(width), (16...8192).contains(height)
+    else { throw Problem(value: text, expected: "WIDTHxHEIGHT such as 800x480, each from 16 to 8192") }
+    self.init(width: width, height: height)
+  }
+
+  package var description: String { "\(width)x\(height)" }
+}
+
+/// An area in whole pixels.
+package struct Rect: Equatable, Sendable {
+  package var x: Int
+  package var y: Int
+  package var width: Int
+  package var height: Int
+
+  package static let empty: Rect = Rect(x: 0, y: 0, width: 0, height: 0)
+
+  package init(x: Int, y: Int, width: Int, height: Int) {
+    (self.x, self.y, self.width, self.height) = (x, y, width, height)
+  }
+
+  package init(x: Int = 0, y: Int = 0, size: Size) { self.init(x: x, y: y, width: size.width, height: size.height) }
+}
+
+package extension Rect {
+  var maxX: Int { x + width }
+  var maxY: Int { y + height }
+  var size: Size { Size(width: width, height: height) }
+  var isEmpty: Bool { width <= 0 || height <= 0 }
+  var center: Point { Point(x: Double(x) + Double(width) / 2, y: Double(y) + Double(height) / 2) }
+
+  func moved(x dx: Int = 0, y dy: Int = 0) -> Rect { Rect(x: x + dx, y: y + dy, size: size) }
+
+  func grown(by amount: Int) -> Rect {
+    Rect(x: x - amount, y: y - amount, width: width + 2 * amount, height: height + 2 * amount)
+  }
+
+  func intersection(_ other: Rect) -> Rect {
+    let left = max(x, other.x), top = max(y, other.y)
+    let result = Rect(x: left, y: top, width: min(maxX, other.maxX) - left, height: min(maxY, other.maxY) - top)
+    return result.isEmpty ? .empty : result
+  }
+
+  func union(_ other: Rect) -> Rect {
+    if isEmpty || other.isEmpty { return isEmpty ? other : self }
+    let left = min(x, other.x), top = min(y, other.y)
+    return Rect(x: left, y: top, width: max(maxX, other.maxX) - left, height: max(maxY, other.maxY) - top)
+  }
+
+  func intersects(_ other: Rect) -> Bool { !intersection(other).isEmpty }
+  func contains(_ other: Rect) -> Bool { other.isEmpty || intersection(other) == other }
+
+  func contains(_ point: Point) -> Bool {
+    point.x >= Double(x) && point.x < Double(maxX) && point.y >= Double(y) && point.y < Double(maxY)
+  }
+}

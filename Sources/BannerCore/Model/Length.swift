@@ -1,0 +1,64 @@
+/// A size as a user gives it.
+public enum Length: Hashable, Sendable {
+  /// Points, which grow with the screen.
+  case points(Double)
+  /// Pixels.
+  case pixels(Double)
+  /// Hundredths of the screen's width (for a width) or height (for the rest).
+  case percent(Double)
+
+  package init(parsing text: String) throws {
+    let word = text.keyword
+    let units: [(String, Double, (Double) -> Length)] = [
+      ("px", 8192, Length.pixels), ("%", 100, Length.percent), ("pt", 8192, Length.points), ("", 8192, Length.points),
+    ]
+    for (suffix, limit, make) in units where word.hasSuffix(suffix) {
+      guard let value = Double(decimal: word.dropLast(suffix.count)), (0...limit).contains(value) else { break }
+      self = make(value)
+      return
+    }
+    throw Problem(value: text, expected: "points or pixels from 0 to 8192 (16, 16px), or 0% to 100%")
+  }
+
+  /// Reads a length; nil stands for `auto`.
+  package static func parseOrAuto(_ text: String) throws -> Length? {
+    text.keyword == "auto" ? nil : try Length(parsing: text)
+  }
+
+  package var text: String {
+    switch self {
+    case .points(let value): value.plain
+    case .pixels(let value): value.plain + "px"
+    case .percent(let value): value.plain + "%"
+    }
+  }
+}
+
+/// The screen as the viewer sees it, and the size of a point on it.
+package struct Screen: Hashable, Sendable {
+  package let size: Size
+  /// Pixels a point.
+  package let scale: Double
+
+  package init(size: Size, scale: Double? = nil) {
+    self.size = size
+    self.scale = scale ?? max(0.75, Double(min(size.width, size.height)) / 600)
+  }
+}
+
+package extension Screen {
+  var bounds: Rect { Rect(size: size) }
+
+  func pixels(_ points: Double) -> Int { (points * scale).whole }
+  func pixels(_ length: Length) -> Int { exact(length).whole }
+  func pixels(across length: Length) -> Int { exact(length, of: size.width).whole }
+
+  /// A length in pixels, unrounded.
+  func exact(_ length: Length, of side: Int? = nil) -> Double {
+    switch length {
+    case .points(let value): value * scale
+    case .pixels(let value): value
+    case .percent(let value): value * Double(side ?? size.height) / 100
+    }
+  }
+}

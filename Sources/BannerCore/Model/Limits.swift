@@ -1,0 +1,19 @@
+/// The bounds on everything that a sender controls.
+package enum Limits {
+  package static let commandBytes: Int = 2 << 20
+  package static let jsonDepth: Int = 16
+  package static let jsonValues: Int = 1000
+  package static let textBytes: Int = 4096
+  package static let nameBytes: Int = 256
+  package static let actions: Int = 3
+  package static let waiting: Int = 256
+  package static let history: Int = 200
+  package static let badgesAtOnePosition: Int = 8
+  package static let barPages: Int = 32
+  package static let imageBytes: Int = 32 << 20
+  package static let imagePixels: Int = 50_000_000
+  package static let imageSide: Int = 512
+  package static let keptImageBytes: Int = 16 << 20
+  package static let clients: Int = 128
+  package static let unreadBytes: Int = 1 << 20
+}

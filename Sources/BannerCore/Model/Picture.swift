@@ -1,0 +1,29 @@
+/// Premultiplied `0xAARRGGBB` pixels, row after row. It is written by its maker alone, before it is shared.
+package final class Picture: @unchecked Sendable {
+  package let size: Size
+  package let pixels: UnsafeMutablePointer<UInt32>
+
+  /// A transparent picture.
+  package convenience init(size: Size) {
+    self.init(unfilled: size)
+    pixels.initialize(repeating: 0, count: size.width * size.height)
+  }
+
+  /// A picture whose every pixel the caller will write.
+  package init(unfilled size: Size) {
+    self.size = size
+    pixels = .allocate(capacity: max(1, size.width * size.height))
+  }
+
+  deinit { pixels.deallocate() }
+
+  package var bounds: Rect { Rect(size: size) }
+  package var byteCount: Int { size.width * size.height * 4 }
+
+  package func row(_ y: Int) -> UnsafeMutablePointer<UInt32> { pixels + y * size.width }
+
+  package subscript(x: Int, y: Int) -> UInt32 {
+    get { row(y)[x] }
+    set { row(y)[x] = newValue }
+  }
+}

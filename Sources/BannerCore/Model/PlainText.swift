@@ -1,0 +1,114 @@
+extension Unicode.Scalar {
+  /// Whether a terminal might act on this instead of showing it.
+  package var isControl: Bool { value < 0x20 || (0x7F...0x9F).contains(value) || value == 0x2028 || value == 0x2029 }
+}
+
+package extension String {
+  /// Without spaces, tabs and line ends at either end.
+  var trimmed: String {
+    let isInk: (UInt8) -> Bool = { $0 != 0x20 && $0 != 0x09 && $0 != 0x0A && $0 != 0x0D }
+    guard let first = utf8.firstIndex(where: isInk), let last = utf8.lastIndex(where: isInk) else { return "" }
+    return String(decoding: utf8[first...last], as: UTF8.self)
+  }
+
+  /// Safe for a terminal or a log: one line, with controls and direction overrides spelt out.
+  var printable: String {
+    var result = ""
+    for scalar in unicodeScalars {
+      if scalar == "\n" {
+        result += "\\n"
+      } else if scalar.isControl || (0x202A...0x202E).contains(scalar.value) {
+        result += "\\u{\(String(scalar.value, radix: 16))}"
+      } else {
+        result.unicodeScalars.append(scalar)
+      }
+    }
+    return result
+  }
+
+  /// For a message that names a value: in quotes, printable and short.
+  var quoted: String { "\"\(cut(toBytes: 160).printable)\"" }
+
+  /// At most `limit` bytes, cut between characters and ended with an ellipsis if it was longer.
+  func cut(toBytes limit: Int) -> String {
+    guard utf8.count > limit else { return self }
+    let head = String(decoding: utf8.prefix(limit + 4), as: UTF8.self)
+    var result = ""
+    for character in head {
+      if result.utf8.count + character.utf8.count > limit - 3 { break }
+      result.append(character)
+    }
+    if result.isEmpty, let base = unicodeScalars.first { result = String(base) }
+    return result + "…"
+  }
+
+  /// What a banner may draw: no controls or terminal escape sequences, and `\n` as the only line end.
+  var drawable: String {
+    if utf8.allSatisfy({ (0x20..<0x7F).contains($0) }) { return self }
+    enum Mode { case text, escape, parameters, command }
+    var result = "", mode = Mode.text, previous: Unicode.Scalar = " "
+    for scalar in unicodeScalars {
+      defer { previous = scalar }
+      switch (mode, scalar) {
+      case (_, "\u{1B}"): mode = .escape
+      case (_, "\n") where previous == "\r": break
+      case (_, "\n"), (_, "\r"), (_, "\u{85}"), (_, "\u{2028}"), (_, "\u{2029}"):
+        mode = .text
+        result += "\n"
+      case (.escape, "["): mode = .parameters
+      case (.escape, "]"): mode = .command
+      case (.escape, " "..."/"), (.parameters, " "..."?"): break
+      case (.escape, "0"..."~"), (.parameters, "@"..."~"), (.command, "\u{07}"): mode = .text
+      case (.command, _): break
+      case (_, "\t"): result += " "
+      default:
+        mode = .text
+        if !scalar.isControl && scalar != "\u{FEFF}" { result.unicodeScalars.append(scalar) }
+      }
+    }
+    return result
+  }
+
+  /// The text before and after the first `separator`.
+  func parted(at separator: Unicode.Scalar) -> (head: String, tail: String)? {
+    guard let index = unicodeScalars.firstIndex(of: separator) else { return nil }
+    return (String(unicodeScalars[..<index]), String(unicodeScalars[index...].dropFirst()))
+  }
+
+  /// Whether the whole text matches a pattern of `*`, `?` and `[…]`, ignoring case.
+  func matches(glob: String) -> Bool {
+    let text = Array(lowercased().unicodeScalars), pattern = Array(glob.lowercased().unicodeScalars)
+    var (position, cursor) = (0, 0)
+    var retry: (position: Int, cursor: Int)?
+    while position < text.count {
+      if cursor < pattern.count, pattern[cursor] == "*" {
+        cursor += 1
+        retry = (position, cursor)
+      } else if cursor < pattern.count, let next = step(pattern, at: cursor, over: text[position]) {
+        (position, cursor) = (position + 1, next)
+      } else if let star = retry {
+        (position, cursor) = (star.position + 1, star.cursor)
+        retry = (position, cursor)
+      } else {
+        return false
+      }
+    }
+    return pattern[cursor...].allSatisfy { $0 == "*" }
+  }
+}
+
+/// Where the pattern goes on, if its element at `index` matches `scalar`.
+private func step(_ pattern: [Unicode.Scalar], at index: Int, over scalar: Unicode.Scalar) -> Int? {
+  if pattern[index] == "\\", index + 1 < pattern.count { return pattern[index + 1] == scalar ? index + 2 : nil }
+  guard pattern[index] == "[", let end = pattern.dropFirst(index + 2).firstIndex(of: "]") else {
+    return pattern[index] == "?" || pattern[index] == scalar ? index + 1 : nil
+  }
+  let isNegated = pattern[index + 1] == "!"
+  var cursor = index + (isNegated ? 2 : 1), isMember = false
+  while cursor < end {
+    let last = cursor + 2 < end && pattern[cursor + 1] == "-" ? cursor + 2 : cursor
+    if pattern[cursor] <= scalar && scalar <= pattern[last] { isMember = true }
+    cursor = last + 1
+  }
+  return isMember != isNegated ? end + 1 : nil
+}

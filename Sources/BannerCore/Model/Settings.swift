@@ -1,0 +1,29 @@
+/// The part of the config that the Stage needs.
+package struct Settings: Equatable, Sendable {
+  package var styles: [String: Style] = [:]
+  package var style: String = "info"
+  package var criticalStyle: String = "error"
+  package var position: Position = .top
+  package var timeout: Timeout = .after(.seconds(5))
+  package var maxVisible: Int = 3
+  package var maxWait: Timeout = .after(.seconds(300))
+  package var history: Int = Limits.history
+  package var scale: Double?
+  package var slop: Length = .points(10)
+  package var isCenterEnabled: Bool = false
+  package var handleWidth: Length = .points(160)
+  package var barStyle: String = "bar"
+  package var barPosition: Position = .top
+
+  package init() {}
+
+  package func style(named name: String) -> Style { styles[name] ?? Style() }
+
+  /// The name of the style that a banner gets: its own, unless there is no such style.
+  package func styleName(for banner: Banner) -> String {
+    if let name = banner.style?.name, styles[name] != nil { return name }
+    return banner.urgency == .critical ? criticalStyle : style
+  }
+
+  package func style(for banner: Banner) -> Style { style(named: styleName(for: banner)).overridden(by: banner) }
+}

@@ -1,0 +1,116 @@
+/// How a banner looks and behaves. Every style, the built-in ones too, is only a set of these values.
+package struct Style: Hashable, Sendable {
+  package enum Alignment: String, Keyword, Sendable { case auto, left, center, right }
+  package enum Animation: String, Keyword, Sendable { case slide, fade, none }
+  package enum Weight: String, Keyword, Sendable { case regular, bold }
+
+  package enum Key: String, Keyword, Sendable {
+    case base, background, foreground, accent, opacity, radius, padding, margin, shadow, width, height, font
+    case titleSize = "title-size", titleWeight = "title-weight", bodySize = "body-size", maxLines = "max-lines"
+    case align, icon, iconSize = "icon-size", animation, animationTime = "animation-time"
+    case timeout, position, touch, badge
+  }
+
+  package var background: Color = .clear
+  package var foreground: Color = .white
+  package var accent: Color = .white
+  /// Replaces the background's own alpha.
+  package var opacity: Double?
+  package var radius: Length = .points(0)
+  package var padding: Length = .points(0)
+  package var margin: Length = .points(0)
+  package var shadow: Length = .points(0)
+  /// Nil fits the content, as it does for the height.
+  package var width: Length?
+  package var height: Length?
+  package var font: String = "sans-serif"
+  /// Nil follows the height, as it does for the body.
+  package var titleSize: Length?
+  package var titleWeight: Weight = .bold
+  package var bodySize: Length?
+  package var maxLines: Int = 1
+  package var align: Alignment = .auto
+  package var icon: String?
+  package var iconSize: Length = .points(24)
+  package var animation: Animation = .slide
+  package var animationTime: Time = .milliseconds(300)
+  package var timeout: Timeout?
+  package var position: Position?
+  package var touch: TouchMode = .dismiss
+  /// Takes no slot, and is spared by `pause` and `dismiss --all`.
+  package var isBadge: Bool = false
+
+  package init() {}
+
+  /// The colour that the card is filled with.
+  package var fill: Color { opacity.map(background.with(opacity:)) ?? background }
+
+  /// Whether it spans the screen against its edge, and so covers the bar.
+  package func isFlush(on screen: Screen) -> Bool {
+    screen.pixels(margin) == 0 && width.map { screen.pixels(across: $0) >= screen.size.width } == true
+  }
+
+  /// A bare, one-line label in this style's font and colours, for the parts of the bar and the centre.
+  package var label: Style {
+    var result = Style()
+    (result.foreground, result.accent, result.font) = (foreground, accent, font)
+    (result.titleSize, result.titleWeight, result.align) = (titleSize, titleWeight, .center)
+    return result
+  }
+
+  package mutating func set(_ key: Key, to text: String) throws {
+    let isDefault = text.keyword == "default"
+    switch key {
+    case .base: break
+    case .background: background = try Color(parsing: text)
+    case .foreground: foreground = try Color(parsing: text)
+    case .accent: accent = try Color(parsing: text)
+    case .opacity where text.keyword == "auto": opacity = nil
+    case .opacity where text.hasSuffix("%"): opacity = try Double(parsing: String(text.dropLast()), in: 0...100) / 100
+    case .opacity: opacity = try Double(parsing: text, in: 0...1)
+    case .radius: radius = try Length(parsing: text)
+    case .padding: padding = try Length(parsing: text)
+    case .margin: margin = try Length(parsing: text)
+    case .shadow: shadow = (try? Bool(parsing: text)) == false || text.keyword == "none" ? .points(0) : try Length(parsing: text)
+    case .width: width = try Length.parseOrAuto(text)
+    case .height: height = try Length.parseOrAuto(text)
+    case .font: font = try text.asName() ?? Style().font
+    case .titleSize: titleSize = try Length.parseOrAuto(text)
+    case .titleWeight: titleWeight = try Weight(parsing: text)
+    case .bodySize: bodySize = try Length.parseOrAuto(text)
+    case .maxLines: maxLines = try Int(parsing: text, in: 1...100)
+    case .align: align = try Alignment(parsing: text)
+    case .icon: icon = text.isEmpty || text.keyword == "none" ? nil : text
+    case .iconSize: iconSize = try Length(parsing: text)
+    case .animation: animation = try Animation(parsing: text)
+    case .animationTime:
+      guard let span = try? Time(parsing: text), span <= .seconds(10) else {
+        throw Problem(value: text, expected: "a time from 0 to 10s, such as 300ms")
+      }
+      animationTime = span
+    case .timeout: timeout = try Timeout.parse(text)
+    case .position: position = isDefault ? nil : try Position(parsing: text)
+    case .touch: touch = try TouchMode(parsing: text)
+    case .badge: isBadge = try Bool(parsing: text)
+    }
+  }
+
+  /// The style with what one banner overrides.
+  package func overridden(by banner: Banner) -> Style {
+    var result = self
+    if let color = banner.background {
+      (result.background, result.opacity) = (color, nil)
+      if color.alpha >= 128 {
+        // The style's own colours were chosen for another background.
+        result.foreground = color.isLight ? .black : .white
+        result.accent = banner.foreground ?? result.foreground
+      }
+    }
+    result.foreground = banner.foreground ?? result.foreground
+    result.font = banner.font ?? font
+    result.height = banner.height ?? height
+    result.touch = banner.touch ?? touch
+    if let icon = banner.icon { result.icon = icon.keyword == "none" ? nil : icon }
+    return result
+  }
+}

@@ -1,0 +1,124 @@
+/// What outlives the daemon, and its two JSON documents: one saved before each reply, and history, saved lazily.
+package struct SavedState {
+  package struct Item {
+    package var id: String
+    package var banner: Banner
+    /// The name of the file that holds its image.
+    package var pictureName: String?
+    package var picture: Picture?
+    var count: Int
+    /// Unix time.
+    var time: Time
+    var hasShown: Bool
+    var reason: CloseReason?
+    var key: String?
+  }
+
+  package static let version: Int = 1
+
+  package var banners: [Item] = []
+  package var nextID: Int = 1
+  var history: [Item] = []
+  var pages: [BarPage] = []
+  var isPaused: Bool = false
+  var isCenterLocked: Bool = false
+
+  package init() {}
+
+  /// Adds what either document holds. If it throws, nothing has changed.
+  package mutating func read(_ bytes: [UInt8]) throws {
+    let fields = try Fields(JSON(parsing: bytes, valueLimit: 100_000))
+    let version = try fields.required("version") { try Int(parsing: $0, in: 1...Int.max) }
+    guard version <= Self.version else { throw Problem("it has format \(version), from a newer kiosk-notify") }
+    var next = self, warnings: [String] = []
+    next.nextID = max(nextID, try fields.required("next-id") { try Int(parsing: $0, in: 1...1 << 53) })
+    next.banners += try fields["banners"]?.items.map(Item.init(json:)) ?? []
+    next.history += try fields["history"]?.items.map(Item.init(json:)) ?? []
+    next.pages += try fields["bar"]?.items.map { try BarPage(fields: Fields($0), warnings: &warnings) } ?? []
+    next.isPaused = try fields.value("paused", Bool.init(parsing:)) ?? isPaused
+    next.isCenterLocked = try fields.value("center-locked", Bool.init(parsing:)) ?? isCenterLocked
+    self = next
+  }
+
+  package var liveDocument: JSON {
+    .compact([
+      "version": Self.version, "next_id": nextID, "paused": isPaused, "center_locked": isCenterLocked,
+      "bar": pages.map(\.json), "banners": banners.map(\.json),
+    ])
+  }
+
+  package var historyDocument: JSON {
+    .compact(["version": Self.version, "next_id": nextID, "history": history.map(\.json)])
+  }
+}
+
+extension SavedState.Item {
+  init(_ notice: Notice, count: Int, time: Time, hasShown: Bool = true) {
+    self.init(id: notice.id, banner: notice.banner, picture: notice.picture, count: count, time: time, hasShown: hasShown)
+  }
+
+  init(json: JSON) throws {
+    let fields = try Fields(json)
+    var banner = Banner(), warnings: [String] = []
+    for (name, value) in try Fields(fields["show"] ?? .null).members {
+      if let field = BannerField(rawValue: name) { try banner.set(field, to: value, warnings: &warnings) }
+    }
+    self.init(
+      id: try fields.required("id") { $0 }, banner: banner, pictureName: try fields.value("picture") { $0 },
+      count: try fields.required("count") { try Int(parsing: $0, in: 1...Int.max) },
+      time: .seconds(try fields.required("time") { try Double(parsing: $0, in: -1e12...1e12) }),
+      hasShown: try fields.value("shown", Bool.init(parsing:)) ?? true,
+      reason: try fields.value("reason", CloseReason.init(parsing:)), key: try fields.value("key") { $0 })
+  }
+
+  var json: JSON {
+    .compact([
+      "id": id, "show": banner.json, "picture": pictureName, "count": count, "time": time.micros / 1_000_000,
+      "shown": hasShown, "reason": reason?.rawValue, "key": key,
+    ])
+  }
+}
+
+package extension Stage {
+  /// `epoch` is the Unix time at which the Stage's clock read zero.
+  func savedState(epoch: Time, withHistory: Bool) -> SavedState {
+    var state = SavedState()
+    (state.nextID, state.isPaused, state.isCenterLocked) = (nextID, isPaused, center.isLocked)
+    state.pages = bar.pages.map(\.page)
+    state.banners = liveEntries.filter(\.notice.isDurable).sorted { $0.serial < $1.serial }.map {
+      SavedState.Item($0.notice, count: $0.count, time: epoch + $0.arrived, hasShown: $0.hasShown)
+    }
+    state.history = (withHistory ? history : []).map { record in
+      var item = SavedState.Item(record.notice, count: record.count, time: epoch + record.closed)
+      (item.reason, item.key) = (record.reason, record.key)
+      return item
+    }
+    return state
+  }
+
+  /// Takes up saved state, on a new Stage.
+  mutating func restore(_ state: SavedState, epoch: Time) {
+    nextID = state.nextID
+    func notice(_ item: SavedState.Item, _ settings: Settings) -> Notice {
+      Notice(id: item.id, banner: item.banner, picture: item.picture, settings: settings)
+    }
+    for item in state.history {
+      lastSerial += 1
+      history.append(
+        Record(
+          serial: lastSerial, notice: notice(item, settings), count: item.count, closed: item.time - epoch,
+          reason: item.reason ?? .dismissed, key: item.key))
+    }
+    trimHistory()
+    var seen: Set<String> = []
+    for item in state.banners where seen.insert(item.id).inserted {
+      lastSerial += 1
+      var entry = Entry(serial: lastSerial, notice: notice(item, settings), at: now)
+      (entry.count, entry.arrived, entry.hasShown) = (item.count, item.time - epoch, item.hasShown)
+      queue.insert(entry)
+    }
+    bar.restore(state.pages)
+    center.setLocked(state.isCenterLocked, context: context)
+    setPaused(state.isPaused)
+  }
+}

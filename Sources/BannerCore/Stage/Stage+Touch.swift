@@ -1,0 +1,96 @@
+/// Who gets each finger.
+extension Stage {
+  /// Whether anything on screen takes touches, or still has a finger on it.
+  package var wantsTouch: Bool {
+    screen != nil
+      && (actors.contains { $0.entry.notice.style.touch != .through } || !bar.pages.isEmpty || center.isOut
+        || (settings.isCenterEnabled && !center.isLocked))
+      || fingers.contains { $0.owner != .app }
+  }
+
+  /// Takes one report, and says whether the finger is ours. If it is not, it is the app's.
+  package mutating func handle(_ touch: Touch) -> Bool {
+    if touch.phase == .down {
+      // A second "down" means that the end of the first was lost.
+      _ = handle(Touch(.cancel, finger: touch.finger, point: touch.point, time: touch.time))
+      var finger = Finger(touch)
+      if let context { finger.owner = claim(finger, context: context) }
+      fingers.append(finger)
+      if finger.owner != .app { settle() }
+      return finger.owner != .app
+    }
+    guard let index = fingers.firstIndex(where: { $0.id == touch.finger }) else { return false }
+    if touch.phase != .cancel { fingers[index].follow(touch, slop: context?.slop ?? 0) }
+    let finger = touch.phase == .move ? fingers[index] : fingers.remove(at: index)
+    guard finger.owner != .app else { return false }
+    guard let context else { return true }
+    if touch.phase != .cancel { drag(finger, context: context) }
+    if touch.phase != .move { release(finger, isCancelled: touch.phase == .cancel, context: context) }
+    settle()
+    return true
+  }
+
+  private mutating func claim(_ finger: Finger, context: Context) -> Finger.Owner {
+    center.lastTouched = now
+    let hits = actors.indices.filter { index in
+      let notice = actors[index].entry.notice
+      return notice.style.touch != .through && (notice.isCritical || !center.isOut)
+        && actors[index].frame(at: now).contains(finger.point)
+    }
+    if let index = hits.last(where: { !actors[$0].isLeaving }), actors[index].grip == nil {
+      actors[index].grab(by: finger, context: context)
+      return .banner(serial: actors[index].entry.serial)
+    }
+    if !hits.isEmpty { return .nobody }
+    if center.isOut {
+      refreshRows(context)
+      return center.grab(by: finger, context: context) ? .center : .nobody
+    }
+    let barIsShown = barOpacity(at: now, context: context) > 0
+    if barIsShown, let owner = bar.grab(by: finger, context: context) { return owner }
+    if center.grabHandle(by: finger, context: context) { return .center }
+    return barIsShown && bar.covers(finger.point, context: context) ? .nobody : .app
+  }
+
+  private mutating func drag(_ finger: Finger, context: Context) {
+    center.lastTouched = now
+    switch finger.owner {
+    case .banner(let serial):
+      if let index = heldActor(serial, by: finger) { actors[index].drag(by: finger, context: context) }
+    case .center: center.drag(by: finger, context: context)
+    case .bar: bar.drag(by: finger, context: context)
+    case .app, .nobody: break
+    }
+  }
+
+  private mutating func release(_ finger: Finger, isCancelled: Bool, context: Context) {
+    switch finger.owner {
+    case .banner(let serial):
+      guard let index = heldActor(serial, by: finger) else { return }
+      switch actors[index].release(by: finger, isCancelled: isCancelled, context: context) {
+      case .stay: break
+      case .tapped: close(serial, .tapped)
+      case .pressed(let key): close(serial, .action, key: key)
+      case .swiped: finish(actors[index].entry, .swiped)
+      }
+    case .center:
+      refreshRows(context)
+      switch center.release(by: finger, isCancelled: isCancelled, context: context) {
+      case .none: break
+      case .clear: clearHistory()
+      case .remove(let serial):
+        close(serial, .swiped)
+        history.removeAll { $0.serial == serial }
+        revisions.history += 1
+      }
+    case .bar:
+      bar.release(by: finger, isCancelled: isCancelled, context: context, events: &events)
+      revisions.durable += 1
+    case .app, .nobody: break
+    }
+  }
+
+  private func heldActor(_ serial: Int, by finger: Finger) -> Int? {
+    actorIndex(serial: serial).flatMap { actors[$0].grip?.finger == finger.id ? $0 : nil }
+  }
+}
