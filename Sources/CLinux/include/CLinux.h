@@ -3,6 +3,7 @@
 #include <linux/fb.h>
 #include <linux/input.h>
 #include <linux/uinput.h>
+#include <linux/prctl.h>
 #include <malloc.h>
 #include <stddef.h>
 #include <sys/epoll.h>
@@ -38,6 +39,7 @@ int kn_evdev_axis(int fd, int code, struct input_absinfo *info);
 int kn_evdev_slots(int fd, int *values, size_t count);
 int kn_evdev_keys(int fd, unsigned char *bits, size_t size);
 int kn_uinput_name(int fd, char *name, size_t size);
+int kn_uinput_set_phys(int fd, const char *phys);
 int kn_uinput_destroy(int fd);
 
 int kn_fb_variable(int fd, struct fb_var_screeninfo *info);

@@ -61,6 +61,13 @@ package final class Frame {
     }
   }
 
+  /// The part of a row of the panel that the scene covers.
+  func span(ofRow y: Int) -> Range<Int> {
+    var (left, right) = (Int.max, 0)
+    for item in items where y >= item.top && y < item.bottom { (left, right) = (min(left, item.left), max(right, item.right)) }
+    return min(left, right)..<right
+  }
+
   /// Calls `body` with each row of `area`, which must lie on the panel.
   @inline(__always)
   package func forEachRow(of area: Rect, _ body: (_ y: Int, _ pixels: UnsafePointer<UInt32>) -> Void) {

@@ -30,6 +30,12 @@ package final class Typesetter {
     return paragraph.clusters.allSatisfy { fallback(for: $0, in: paragraph, primary: primary, request: request).map(catalog.knows) ?? true }
   }
 
+  /// Has the catalog find every font that `text` needs.
+  func findFonts(for text: String, in request: Font.Request) {
+    guard let primary = face(catalog.file(for: request)) else { return }
+    _ = faces(for: Paragraph(text[...]), primary: primary, request: request)
+  }
+
   /// At most `lines` lines, none wider than `width` unless a single character is.
   package func layOut(_ text: String, font: Font, width: Int, lines: Int) -> TextBlock {
     var block = TextBlock()

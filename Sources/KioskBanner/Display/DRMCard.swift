@@ -1,0 +1,147 @@
+import CDrm
+import Glibc
+
+/// The KMS calls, through libdrm, on a descriptor that is ours alone: a lease, or a card that has no app.
+final class DRMCard: KMS {
+  let driver: String
+  let orientation: Rotation
+  let isPrimary: Bool
+  private let file: Descriptor
+  private let connector: UInt32
+  private let crtc: UInt32
+  private let plane: UInt32
+  private let planeProperties: Properties
+  /// The mode that we set, when the output is ours.
+  private var ownMode: drmModeModeInfo?
+  private var memory: [UInt32: (handle: UInt32, mapping: Mapping)] = [:]
+
+  /// Takes an overlay plane of a lease.
+  convenience init(lease: Descriptor, output key: Int32, attempt: Int32) throws {
+    guard drmSetClientCap(lease.raw, UInt64(DRM_CLIENT_CAP_ATOMIC), 1) == 0 else {
+      throw Outage("the descriptor is not a DRM device whose driver has atomic commits")
+    }
+    let survey = try CardSurvey(card: lease.raw), (output, plane) = try survey.choose(output: key, attempt: attempt)
+    self.init(lease, driver: survey.driver, connector: output.id, crtc: output.crtc, plane: plane.id, mode: nil)
+  }
+
+  /// Becomes the master of a card, and takes a whole output in its preferred mode.
+  convenience init(owning path: String, output key: Int32) throws {
+    let file = try Descriptor(path: path, flags: O_RDWR)
+    guard drmIsMaster(file.raw) != 0 else {
+      throw Outage("an app holds \(path), and drm-own is for a screen with no app; use --display auto")
+    }
+    let survey = try CardSurvey(card: file.raw)
+    for output in survey.outputs where key == 0 || output.key == key {
+      guard let connector = drmModeGetConnector(file.raw, output.id) else { continue }
+      defer { drmModeFreeConnector(connector) }
+      let modes = items(connector.pointee.modes, connector.pointee.count_modes)
+      let preferred = modes.first { $0.type & UInt32(DRM_MODE_TYPE_PREFERRED) != 0 } ?? modes.first
+      let reachable = drmModeConnectorGetPossibleCrtcs(file.raw, connector)
+      let spare = survey.crtcs.enumerated().first { reachable >> UInt32($0.offset) & 1 != 0 }?.element
+      guard let preferred, let crtc = output.crtc != 0 ? output.crtc : spare else { continue }
+      self.init(file, driver: survey.driver, connector: output.id, crtc: crtc, plane: 0, mode: preferred)
+      return
+    }
+    throw Outage.dark
+  }
+
+  private init(_ file: Descriptor, driver: String, connector: UInt32, crtc: UInt32, plane: UInt32, mode: drmModeModeInfo?) {
+    (self.file, self.driver, self.connector, self.crtc, self.plane) = (file, driver, connector, crtc, plane)
+    (ownMode, isPrimary, planeProperties) = (mode, mode != nil, Properties(of: plane, on: file.raw))
+    orientation = Rotation(panelOrientation: Properties(of: connector, on: file.raw)["panel orientation"]?.choice)
+    file.setNonBlocking()
+  }
+
+  var hasBlendMode: Bool { planeProperties["pixel blend mode"] != nil }
+  var events: Descriptor? { file }
+
+  func readState() throws -> OutputState {
+    var state = OutputState(isMaster: drmIsMaster(file.raw) != 0, mode: nil, isActive: true, framebuffer: 0)
+    guard state.isMaster, let output = CardSurvey.Output(id: connector, crtcs: [crtc], card: file.raw) else { return state }
+    state.mode = output.isConnected ? ownMode.map(Mode.init) ?? output.mode : nil
+    if isPrimary, let found = drmModeGetCrtc(file.raw, crtc) {
+      state.framebuffer = found.pointee.buffer_id
+      drmModeFreeCrtc(found)
+    } else if let found = drmModeGetPlane(file.raw, plane) {
+      state.framebuffer = found.pointee.fb_id
+      state.isActive = Properties(of: crtc, on: file.raw)["ACTIVE"]?.value != 0
+      drmModeFreePlane(found)
+    }
+    return state
+  }
+
+  func makeBuffer(for area: Rect) throws -> PlaneBuffer {
+    let (width, height) = (UInt32(area.width), UInt32(area.height))
+    var (handle, pitch, id): (UInt32, UInt32, UInt32) = (0, 0, 0), (size, offset): (UInt64, UInt64) = (0, 0)
+    try check(drmModeCreateDumbBuffer(file.raw, width, height, 32, 0, &handle, &pitch, &size), "making a \(area.size) buffer")
+    do {
+      try check(drmModeMapDumbBuffer(file.raw, handle, &offset), "mapping a buffer")
+      let mapping = try Mapping(file.raw, size: Int(size), offset: Int(truncatingIfNeeded: offset))
+      let format = isPrimary ? KN_FORMAT_XRGB8888 : KN_FORMAT_ARGB8888
+      try check(
+        drmModeAddFB2(file.raw, width, height, format, [handle, 0, 0, 0], [pitch, 0, 0, 0], [0, 0, 0, 0], &id, 0),
+        "making a 32-bit framebuffer")
+      memory[id] = (handle, mapping)
+      return PlaneBuffer(id: id, surface: Surface(base: mapping.base, pitch: Int(pitch), area: area))
+    } catch {
+      drmModeDestroyDumbBuffer(file.raw, handle)
+      throw error
+    }
+  }
+
+  func commit(_ buffer: PlaneBuffer, testOnly: Bool) throws {
+    if var mode = ownMode {
+      var connector = connector
+      if !testOnly { try check(drmModeSetCrtc(file.raw, crtc, buffer.id, 0, 0, &connector, 1, &mode), "setting the mode") }
+      return
+    }
+    let request = drmModeAtomicAlloc(), area = buffer.surface.area
+    defer { drmModeAtomicFree(request) }
+    func set(_ name: String, _ value: (Properties.Property) -> UInt64?) {
+      guard let property = planeProperties[name], !property.isImmutable, let value = value(property) else { return }
+      drmModeAtomicAddProperty(request, plane, property.id, value)
+    }
+    let geometry = [
+      "FB_ID": Int(buffer.id), "CRTC_ID": Int(crtc), "CRTC_X": area.x, "CRTC_Y": area.y, "CRTC_W": area.width,
+      "CRTC_H": area.height, "SRC_X": 0, "SRC_Y": 0, "SRC_W": area.width << 16, "SRC_H": area.height << 16,
+    ]
+    for (name, value) in geometry { set(name) { _ in UInt64(value) } }
+    set("zpos") { $0.maximum }
+    set("alpha") { $0.maximum }
+    set("pixel blend mode") { $0.choices["Pre-multiplied"] }
+    set("rotation") { _ in UInt64(DRM_MODE_ROTATE_0) }
+    // Never non-blocking, which makes the app's flips fail, and never a modeset.
+    try check(drmModeAtomicCommit(file.raw, request, testOnly ? UInt32(DRM_MODE_ATOMIC_TEST_ONLY) : 0, nil), "commit")
+  }
+
+  func destroy(_ buffer: PlaneBuffer) {
+    drmModeRmFB(file.raw, buffer.id)
+    if let handle = memory.removeValue(forKey: buffer.id)?.handle { drmModeDestroyDumbBuffer(file.raw, handle) }
+  }
+
+  func markDirty(_ buffer: PlaneBuffer, area: Rect) throws {
+    let part = area.moved(x: -buffer.surface.area.x, y: -buffer.surface.area.y)
+    var clip = drmModeClip(x1: UInt16(part.x), y1: UInt16(part.y), x2: UInt16(part.maxX), y2: UInt16(part.maxY))
+    try check(drmModeDirtyFB(file.raw, buffer.id, &clip, 1), "DirtyFB")
+  }
+
+  func requestVblank() throws {
+    try check(drmCrtcQueueSequence(file.raw, crtc, UInt32(DRM_CRTC_SEQUENCE_RELATIVE), 1, nil, 0), "asking for a vblank")
+  }
+
+  func takeVblank() -> Time? {
+    var event = drm_event_crtc_sequence(), time: Time?
+    while read(file.raw, &event, MemoryLayout.size(ofValue: event)) > 0 {
+      if event.base.type == DRM_EVENT_CRTC_SEQUENCE { time = Time(micros: Int(event.time_ns / 1000)) }
+    }
+    return time
+  }
+}
+
+extension Rotation {
+  /// Reads a connector's `panel orientation`, or the kernel command line's spelling of it.
+  package init(panelOrientation name: String?) {
+    let turns: [String: Rotation] = ["right": .right, "upside": .inverted, "left": .left]
+    self = name.flatMap { turns[String($0.keyword.prefix(while: \.isLetter))] } ?? .upright
+  }
+}

@@ -1,0 +1,71 @@
+import Glibc
+
+/// A character device.
+package struct DeviceNode {
+  let path: String
+  let device: dev_t
+  let inode: ino_t
+
+  package init?(_ path: String) {
+    guard let status = Files.status(path), status.kind == S_IFCHR else { return nil }
+    (self.path, device, inode) = (path, status.st_rdev, status.st_ino)
+  }
+}
+
+/// Who has which device open, from /proc.
+package enum Processes {
+  /// Who reads a touchscreen, as far as can be seen.
+  package enum Readers: Equatable {
+    /// Whoever reads it reads the clone too.
+    case served
+    case starved(pid_t)
+    /// Some processes could not be inspected, and none was seen to read the clone.
+    case unknown
+  }
+
+  /// In the order of their ids.
+  static var all: [pid_t] { Files.names(in: "/proc").compactMap { pid_t($0) }.filter { $0 != getpid() } }
+
+  package static func name(of pid: pid_t) -> String { "\(Files.text("/proc/\(pid)/comm")?.printable ?? "a process") (pid \(pid))" }
+
+  /// For each node, the descriptors that a process may have open on it; nil if we may not look.
+  static func descriptors(of pid: pid_t, on nodes: [DeviceNode]) -> [[Int32]]? {
+    var found = [[Int32]](repeating: [], count: nodes.count)
+    // Links are quick to read, but only for the process's own user; CAP_SYS_PTRACE alone opens fdinfo.
+    let hasLinks = access("/proc/\(pid)/fd", R_OK) == 0
+    errno = 0
+    let names = Files.names(in: "/proc/\(pid)/" + (hasLinks ? "fd" : "fdinfo"))
+    if names.isEmpty { return errno == EACCES && Files.text("/proc/\(pid)/cmdline")?.isEmpty == false ? nil : found }
+    for name in names {
+      let text = hasLinks ? Files.link("/proc/\(pid)/fd/\(name)") : Files.text("/proc/\(pid)/fdinfo/\(name)")
+      guard let text, let number = Int32(name) else {
+        if errno == EACCES { return nil }
+        continue
+      }
+      let lines = hasLinks ? [] : text.utf8.split(separator: 0x0A)
+      for (index, node) in nodes.enumerated()
+      where text == node.path || isInfo(lines, about: node) {
+        found[index].append(number)
+      }
+    }
+    return found
+  }
+
+  /// Inode numbers repeat between file systems, so a match is only likely. A device is never read from an offset.
+  private static func isInfo(_ lines: [Substring.UTF8View], about node: DeviceNode) -> Bool {
+    lines.contains { $0.elementsEqual("ino:\t\(node.inode)".utf8) } && lines[0].elementsEqual("pos:\t0".utf8)
+  }
+
+  package static func readers(of real: DeviceNode, clone: DeviceNode, ignoring ignored: pid_t) -> Readers {
+    var (isBlind, isCloneRead) = (false, false)
+    for pid in all where pid != ignored {
+      guard let open = descriptors(of: pid, on: [real, clone]) else {
+        isBlind = true
+        continue
+      }
+      if !open[0].isEmpty && open[1].isEmpty { return .starved(pid) }
+      if !open[1].isEmpty { isCloneRead = true }
+    }
+    return isBlind && !isCloneRead && !Privilege.canTrace ? .unknown : .served
+  }
+}
