@@ -1,0 +1,47 @@
+import CLinux
+import Glibc
+
+/// Taking a device's events from its other readers, and giving them back, so that none sees half a touch.
+struct Grab {
+  enum Attempt {
+    case taken(EvdevState)
+    case inUse
+    /// Someone else has a grab, or the device has gone.
+    case refused
+  }
+
+  /// The file that libinput reads.
+  let reader: Descriptor
+  /// A second file on the device, which hears just what the app hears. Asking for the state of keys discards a
+  /// file's unread key events, so that is done here too.
+  let witness: Descriptor
+
+  /// `catchUp` handles the events so far, and says whether every finger is up.
+  func take(catchUp: () -> Bool) -> Attempt {
+    witness.drain()
+    guard catchUp() else { return .inUse }
+    let state = EvdevState(witness)
+    guard !state.isInUse else { return .inUse }
+    guard kn_evdev_grab(reader.raw, 1) == 0 else { return .refused }
+    guard witness.drain() else { return .taken(state) }
+    // A finger landed in between. The app has seen it come down, and must see it lift.
+    kn_evdev_grab(reader.raw, 0)
+    return .inUse
+  }
+
+  /// Puts the device back as the app last saw it and lets go, unless it is in use. This blocks for about 30 ms.
+  func release(restoring state: EvdevState) -> Bool {
+    let current = EvdevState(witness), repair = state.restoration(from: current)
+    guard !current.isInUse, !reader.waitUntilReadable(for: .zero) else { return false }
+    witness.write(frame: repair)
+    kn_evdev_grab(reader.raw, 0)
+    return true
+  }
+
+  /// Tells every reader the whole state, for when we cannot know what each has missed. It needs an idle device.
+  func refreshReaders() -> Bool {
+    let state = EvdevState(witness)
+    if !state.isInUse { witness.write(frame: state.restoration(from: nil)) }
+    return !state.isInUse
+  }
+}
