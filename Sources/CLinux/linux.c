@@ -68,11 +68,10 @@ ssize_t kn_receive_fds(int socket, void *bytes, size_t size, int fds[4], int *co
 
 int kn_evdev_grab(int fd, int on) { return ioctl(fd, EVIOCGRAB, (unsigned long)on); }
 int kn_evdev_axis(int fd, int code, struct input_absinfo *info) { return ioctl(fd, EVIOCGABS(code), info); }
-int kn_evdev_slots(int fd, int *values, size_t count) { return ioctl(fd, EVIOCGMTSLOTS(count * sizeof(int)), values); }
+int kn_evdev_slots(int fd, int *values, size_t count) { return ioctl(fd, EVIOCGMTSLOTS((count + 1) * sizeof(int)), values); }
 int kn_evdev_keys(int fd, unsigned char *bits, size_t size) { return ioctl(fd, EVIOCGKEY(size), bits); }
 int kn_uinput_name(int fd, char *name, size_t size) { return ioctl(fd, UI_GET_SYSNAME(size), name); }
 int kn_uinput_set_phys(int fd, const char *phys) { return ioctl(fd, UI_SET_PHYS, phys); }
-int kn_uinput_destroy(int fd) { return ioctl(fd, UI_DEV_DESTROY); }
 
 int kn_fb_variable(int fd, struct fb_var_screeninfo *info) { return ioctl(fd, FBIOGET_VSCREENINFO, info); }
 int kn_fb_fixed(int fd, struct fb_fix_screeninfo *info) { return ioctl(fd, FBIOGET_FSCREENINFO, info); }

@@ -35,12 +35,11 @@ ssize_t kn_receive_fds(int socket, void *bytes, size_t size, int fds[4], int *co
 
 int kn_evdev_grab(int fd, int on);
 int kn_evdev_axis(int fd, int code, struct input_absinfo *info);
-// `values[0]` names the axis; the rest receive one value for each slot.
+// `values[0]` names the axis; the rest receive one value for each of `count` slots.
 int kn_evdev_slots(int fd, int *values, size_t count);
 int kn_evdev_keys(int fd, unsigned char *bits, size_t size);
 int kn_uinput_name(int fd, char *name, size_t size);
 int kn_uinput_set_phys(int fd, const char *phys);
-int kn_uinput_destroy(int fd);
 
 int kn_fb_variable(int fd, struct fb_var_screeninfo *info);
 int kn_fb_fixed(int fd, struct fb_fix_screeninfo *info);

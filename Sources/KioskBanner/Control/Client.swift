@@ -80,16 +80,34 @@ package final class Client {
 
   /// The next reply or event; nil if none comes within `limit`.
   package func receive(within limit: Time?) throws(BannerError) -> JSON? {
-    early.isEmpty ? try read(within: limit) : early.removeFirst()
+    if let event = takeEarlyEvent() { return event }
+    return try read(within: limit)
+  }
+
+  /// An event that came before the last reply.
+  package func takeEarlyEvent() -> JSON? { early.isEmpty ? nil : early.removeFirst() }
+
+  /// Waits for whole lines, and returns all that have come, unparsed.
+  package func receiveLines() throws(BannerError) -> [UInt8] {
+    var lines: [UInt8] = []
+    while true {
+      while case .command(let line)? = framer.next() { lines += line + [0x0A] }
+      guard lines.isEmpty else { return lines }
+      try fill()
+    }
   }
 
   private func read(within limit: Time?) throws(BannerError) -> JSON? {
     while true {
       if case .command(let line)? = framer.next() { return try .some(BannerError.wrapping { try JSON(parsing: line, valueLimit: .max) }) }
       guard socket.waitUntilReadable(for: limit) else { return nil }
-      guard let bytes = try? socket.read(upTo: 65536), !bytes.isEmpty else { throw .disconnected }
-      framer.append(bytes)
+      try fill()
     }
+  }
+
+  private func fill() throws(BannerError) {
+    guard let bytes = try? socket.read(upTo: 65536), !bytes.isEmpty else { throw .disconnected }
+    framer.append(bytes)
   }
 }
 

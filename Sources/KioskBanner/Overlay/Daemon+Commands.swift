@@ -1,3 +1,5 @@
+import Glibc
+
 /// What the daemon does with each command, and what it tells its clients.
 extension Daemon {
   var status: JSON {
@@ -6,7 +8,7 @@ extension Daemon {
       "dropped": counters.dropped, "frames": presenter.frames, "clients": control.clientCount,
     ])
     return presenter.keeper.report.json.adding(touch?.json ?? .compact(["touch": "off"])).adding(engine.stage.summary)
-      .adding(["counters": counts, "uptime": (.now - started).micros / 1_000_000, "version": Release.version])
+      .adding(["counters": counts, "uptime": (.now - started).micros / 1_000_000, "version": Release.version, "pid": Int(getpid())])
   }
 
   func perform(for connection: Connection, _ parsed: Result<Request, any Error>) {

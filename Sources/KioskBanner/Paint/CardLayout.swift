@@ -145,7 +145,7 @@ struct CardLayout {
 
 extension Size {
   /// The largest size of this shape that fits in `box`.
-  func fitted(in box: Size) -> Size {
+  package func fitted(in box: Size) -> Size {
     let scale = min(Double(box.width) / Double(width), Double(box.height) / Double(height))
     return Size(width: max(1, (Double(width) * scale).whole), height: max(1, (Double(height) * scale).whole))
   }

@@ -73,12 +73,16 @@ package final class Descriptor: Sendable {
   }
 
   /// Waits until a read would not block; with no `limit`, for ever.
-  package func waitUntilReadable(for limit: Time?) -> Bool {
-    var entry = pollfd(fd: raw, events: Int16(POLLIN), revents: 0)
-    while true {
-      let result = poll(&entry, 1, limit.map { Int32(clamping: $0.micros / 1000) } ?? -1)
-      if result >= 0 || errno != EINTR { return result > 0 }
-    }
+  package func waitUntilReadable(for limit: Time?) -> Bool { KioskBanner.waitUntilReadable(anyOf: [raw], for: limit) }
+}
+
+/// Waits until one of the descriptors can be read; negative ones are ignored.
+@discardableResult
+package func waitUntilReadable(anyOf descriptors: [Int32], for limit: Time?) -> Bool {
+  var entries = descriptors.map { pollfd(fd: $0, events: Int16(POLLIN), revents: 0) }
+  while true {
+    let result = poll(&entries, nfds_t(entries.count), limit.map { Int32(clamping: $0.micros / 1000) } ?? -1)
+    if result >= 0 || errno != EINTR { return result > 0 }
   }
 }
 

@@ -1,0 +1,77 @@
+import Glibc
+
+/// Shows banners through the daemon, from any thread.
+///
+///     try BannerCenter.shared.show("Order 42 is ready")
+public final class BannerCenter: @unchecked Sendable {
+  /// What a banner gets where it does not say otherwise.
+  public struct Defaults: Hashable, Sendable {
+    /// The style.
+    public var style: StyleName?
+    /// How long banners stay. It does not apply to critical ones, which stay until dismissed.
+    public var timeout: Timeout?
+    /// The font family.
+    public var font: String?
+    /// A fixed height.
+    public var height: Length?
+
+    /// Makes defaults; whatever is nil is left to the daemon's config.
+    public init(style: StyleName? = nil, timeout: Timeout? = nil, font: String? = nil, height: Length? = nil) {
+      (self.style, self.timeout, self.font, self.height) = (style, timeout, font, height)
+    }
+  }
+
+  /// Talks to the daemon at `$KIOSK_NOTIFY_DIR`, or else at /run/kiosk-notify.
+  public static let shared: BannerCenter = BannerCenter()
+
+  private let directory: String?
+  private let settings: Lock = Lock(), turn: Lock = Lock()
+  private var storedDefaults: Defaults
+  private var line: DaemonLine?
+
+  /// Makes a centre. It connects when first used, and again after the daemon restarts.
+  public init(directory: String? = nil, defaults: Defaults = Defaults()) { (self.directory, storedDefaults) = (directory, defaults) }
+
+  deinit { line?.hangUp() }
+
+  /// What banners get where they do not say otherwise.
+  public var defaults: Defaults {
+    get { settings { storedDefaults } }
+    set { settings { storedDefaults = newValue } }
+  }
+
+  /// Shows some text, and returns once the daemon has it.
+  @discardableResult
+  public func show(_ title: String, body: String = "") throws(BannerError) -> BannerHandle {
+    try show(Banner(title: title, body: body))
+  }
+
+  /// Shows a banner, and returns once the daemon has it.
+  @discardableResult
+  public func show(_ banner: Banner) throws(BannerError) -> BannerHandle { BannerHandle(try submit(banner), center: self) }
+
+  /// Removes a banner. One that has gone already is no error.
+  public func dismiss(id: String) throws(BannerError) { _ = try request(.compact(["cmd": "dismiss", "id": id])) }
+
+  /// Removes all but badges and locked banners.
+  public func dismissAll() throws(BannerError) { _ = try request(.compact(["cmd": "dismiss", "all": true])) }
+
+  func submit(_ given: Banner) throws(BannerError) -> BannerHandle.Receipt {
+    var banner = given, warnings: [String] = []
+    let defaults = defaults
+    (banner.style, banner.font, banner.height) = (given.style ?? defaults.style, given.font ?? defaults.font, given.height ?? defaults.height)
+    if banner.urgency != .critical { banner.timeout = given.timeout ?? defaults.timeout }
+    let (reply, ending) = try request(banner.command(follows: true, warnings: &warnings))
+    guard let id = reply["id"]?.text, let ending else { throw .refused("the daemon's reply has no id") }
+    return BannerHandle.Receipt(id: id, warnings: warnings + reply.warnings, ending: ending)
+  }
+
+  private func request(_ command: JSON) throws(BannerError) -> DaemonLine.Answer {
+    try turn { () throws(BannerError) in
+      if let answer = try line?.request(command) { return answer }
+      line = try DaemonLine(directory: directory)
+      guard let answer = try line?.request(command) else { throw .disconnected }
+      return answer
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import KioskBanner
+
+/// The flags that describe a banner, for `send`, `notify-send` and `render`.
+extension Flag {
+  static let action: Flag = Flag("A", "action", "[KEY=]LABEL", "A button; up to three. With no key, its place counts from 0.")
+
+  static let banner: [Flag] = [
+    Flag("s", "style", "NAME", "info, success, warning, error, toast, strip, badge, or one from the config.", choices: ["info", "success", "warning", "error", "toast", "strip", "badge"], field: .style),
+    Flag("u", "urgency", "LEVEL", "Critical shows at once, and stays. One of", choices: Urgency.words, field: .urgency),
+    Flag("t", "timeout", "TIME", "Milliseconds, or 1.5s or 2m; 0 or never is sticky, and -1 the default.", choices: ["never"], field: .timeout),
+    Flag("i", "icon", "ICON", "A built-in or icon-theme name, a PNG or JPEG file, a data: URI, or none.", field: .icon),
+    Flag(nil, "id", "ID", "Name the banner. If that one is live, it is replaced in place.", field: .id),
+    Flag(nil, "progress", "PERCENT", "Show a progress bar, from 0 to 100.", field: .progress),
+    action,
+    Flag(nil, "position", "PLACE", "One of", choices: Position.words, field: .position),
+    Flag(nil, "bg", "COLOUR", "The background: #rgb, #rrggbb, #rrggbbaa or a CSS name.", field: .background),
+    Flag(nil, "fg", "COLOUR", "The colour of the text.", field: .foreground),
+    Flag(nil, "font", "FAMILY", "The font family.", field: .font),
+    Flag(nil, "height", "SIZE", "A fixed height, in points, px or %.", field: .height),
+    Flag(nil, "touch", "MODE", "What a finger does:", choices: TouchMode.words, field: .touch),
+    Flag("a", "app-name", "NAME", "The sender, for rules and history.", field: .app),
+    Flag("e", "transient", nil, "Keep it out of history.", field: .transient),
+    Flag("r", "replace-id", "ID", "The same as --id, but 0 is a new banner.", field: .id),
+    Flag(nil, "expire-time", "TIME", "The same as --timeout.", field: .timeout),
+    Flag("n", "app-icon", "ICON", "The icon, unless there is an --icon."),
+    Flag("h", "hint", "TYPE:NAME:VALUE", "A libnotify hint, such as int:value:40. Unknown ones are ignored."),
+    Flag("c", "category", "TYPE", "Ignored."),
+  ]
+}
+
+extension Arguments {
+  /// The banner that the flags and operands describe. It may have nothing to show yet.
+  func banner(warnings: inout [String]) throws -> Banner {
+    var banner = Banner(title: operands.first ?? "", body: operands.dropFirst().first ?? "")
+    banner.icon = self["app-icon"]
+    for hint in all("hint") { try Self.usage("--hint") { try banner.apply(hint: hint) } }
+    for (flag, value) in options where flag.name != "replace-id" || value != "0" {
+      guard let field = flag.field else { continue }
+      do { try banner.set(field, to: flag.value == nil ? .bool(true) : .string(value), warnings: &warnings) } catch {
+        throw UsageError("\(error)")
+      }
+    }
+    banner.actions = try actions(warnings: &warnings)
+    return banner
+  }
+
+  func actions(warnings: inout [String]) throws -> [Action] {
+    try Self.usage("--action") { try Action.list(from: all("action").json, warnings: &warnings) }
+  }
+}
+
+extension Banner {
+  func requireContent() throws {
+    if title.trimmed.isEmpty && body.trimmed.isEmpty && icon == nil && progress == nil {
+      throw UsageError("nothing to show: give a title, a body, an icon or a progress")
+    }
+  }
+
+  private mutating func apply(hint: String) throws {
+    guard let (type, rest) = hint.parted(at: ":"), let (name, value) = rest.parted(at: ":") else {
+      throw Problem(value: hint, expected: "TYPE:NAME:VALUE, such as int:value:40")
+    }
+    let types = ["boolean", "int", "double", "string", "byte", "variant"]
+    guard types.contains(type.keyword) else { throw Problem(word: type, choices: types) }
+    try apply(hint: name, value: value)
+  }
+
+  /// Takes a hint of the Desktop Notifications specification, or one of dunst's.
+  mutating func apply(hint name: String, value: String) throws {
+    var warnings: [String] = []
+    switch name.keyword {
+    case "value": try set(.progress, to: Double(decimal: value).map { $0.clamped(to: 0...100).json } ?? value.json, warnings: &warnings)
+    case "urgency": urgency = try ["0": .low, "1": .normal, "2": .critical][value] ?? Urgency(parsing: value)
+    case "transient": try set(.transient, to: value.json, warnings: &warnings)
+    case "image-path": try set(.icon, to: value.json, warnings: &warnings)
+    case "bgcolor": try set(.background, to: value.json, warnings: &warnings)
+    case "fgcolor": try set(.foreground, to: value.json, warnings: &warnings)
+    case "x-dunst-stack-tag", "x-canonical-private-synchronous", "synchronous": try set(.id, to: value.json, warnings: &warnings)
+    default: break
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import KioskBanner
+
+/// The subcommands that tell the daemon something, and print nothing.
+extension Subcommand {
+  static var dismiss: Subcommand {
+    Subcommand(
+      name: "dismiss", operands: "ID...", summary: "Remove banners. One that has gone already is no error.",
+      flags: [Flag(nil, "all", nil, "Remove all but badges and locked banners.")], count: 0...(.max),
+      examples: ["kiosk-notify dismiss oven", "kiosk-notify dismiss --all"]
+    ) { arguments in
+      guard arguments.has("all") == arguments.operands.isEmpty else { throw UsageError("dismiss needs either an ID or --all") }
+      if arguments.has("all") { try arguments.request(["cmd": "dismiss", "all": true]) }
+      for id in arguments.operands { try arguments.request(["cmd": "dismiss", "id": id]) }
+    }
+  }
+
+  static var pause: Subcommand { plain("pause", "Hold back new banners. Critical ones and badges still show, and what shows stays.") }
+  static var resume: Subcommand { plain("resume", "Show the banners that were held back.") }
+  static var reload: Subcommand { plain("reload", "Read the config again, and restyle what shows. A bad one is refused.") }
+
+  static var center: Subcommand {
+    Subcommand(
+      name: "center", operands: CenterOperation.words.joined(separator: "|"),
+      summary: "Work the notification centre. The config must enable it; lock turns its gestures off.", count: 1...1,
+      choices: CenterOperation.words, examples: ["kiosk-notify center open"]
+    ) { arguments in
+      let operation = try Arguments.usage("center") { try CenterOperation(parsing: arguments.operands[0]) }
+      try arguments.request(["cmd": "center", "do": operation.rawValue])
+    }
+  }
+
+  static var bar: Subcommand {
+    Subcommand(
+      name: "bar", operands: "push|set [TITLE] | pop | clear", summary: "Work the bar's stack of pages. Its buttons are reported by watch.",
+      flags: [.action, Flag(nil, "hides-background", nil, "Show the app through this page.")], count: 1...2, choices: BarOperation.words,
+      examples: ["kiosk-notify bar push Menu -A home=Home", "kiosk-notify bar pop"]
+    ) { arguments in
+      let operation = try Arguments.usage("bar") { try BarOperation(parsing: arguments.operands[0]) }
+      var warnings: [String] = []
+      let title = arguments.operands.dropFirst().first, actions = try arguments.actions(warnings: &warnings)
+      if operation == .pop || operation == .clear, title != nil || !actions.isEmpty || arguments.has("hides-background") {
+        throw UsageError("bar \(operation.rawValue) takes no title or options")
+      }
+      warn(about: warnings)
+      try arguments.request([
+        "cmd": "bar", "do": operation.rawValue, "title": title, "actions": actions.map(\.json), "hides_background": arguments.has("hides-background"),
+      ])
+    }
+  }
+
+  private static func plain(_ name: String, _ summary: String) -> Subcommand {
+    Subcommand(name: name, summary: summary, examples: ["kiosk-notify " + name]) { try $0.request(["cmd": name]) }
+  }
+}

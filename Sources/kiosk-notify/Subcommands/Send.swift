@@ -1,0 +1,137 @@
+import Glibc
+import KioskBanner
+
+extension Subcommand {
+  private static let sendFlags: [Flag] =
+    Flag.banner + [
+      Flag("p", "print-id", nil, "Print the banner's id."),
+      Flag("w", "wait", nil, "Wait until it closes, and print the key of any button pressed. -A implies this."),
+      Flag(nil, "stdin", nil, "Show each line of standard input as a title, never as a command."),
+      Flag(nil, "id-fd", "FD", "Write the id to this descriptor."),
+      Flag(nil, "selected-action-fd", "FD", "Write the pressed key to this descriptor too."),
+      Flag(nil, "activation-token-fd", "FD", "Ignored."),
+      Flag("v", "version", nil, "Print the version."),
+    ]
+
+  static var send: Subcommand {
+    Subcommand(
+      name: "send", operands: "TITLE [BODY]", summary: "Show a banner.", flags: sendFlags, count: 0...2,
+      examples: [
+        "kiosk-notify send 'Door open'", "kiosk-notify send -s error -t never 'Printer jammed' 'Tray 2'",
+        "kiosk-notify send -A yes=Restart -A no=Later 'Update ready'", "journalctl -f -p err -o cat | kiosk-notify send --stdin -s warning",
+      ]
+    ) { try Sender($0, isNotifySend: false).run() }
+  }
+
+  static var notifySend: Subcommand {
+    Subcommand(
+      name: "notify-send", operands: "SUMMARY [BODY]", summary: "Show a banner through kiosk-notify, with no bus.", flags: sendFlags,
+      count: 0...2, examples: ["notify-send -u critical 'Door open' 'Loading bay\\nSince 09:40'"]
+    ) { try Sender($0, isNotifySend: true).run() }
+  }
+}
+
+private struct Sender {
+  private let arguments: Arguments
+  private let isNotifySend: Bool
+  private let waits: Bool
+  private var banner: Banner
+
+  init(_ arguments: Arguments, isNotifySend: Bool) throws {
+    var warnings: [String] = []
+    (self.arguments, self.isNotifySend, banner) = (arguments, isNotifySend, try arguments.banner(warnings: &warnings))
+    waits = arguments.has("wait") || !banner.actions.isEmpty
+    if isNotifySend { (banner.body, banner.app) = (Self.expandingEscapes(banner.body), banner.app ?? "notify-send") }
+    warn(about: warnings)
+  }
+
+  func run() throws {
+    if arguments.has("version") { return try say("\(isNotifySend ? "notify-send 0.8, from " : "")kiosk-notify \(Release.version)") }
+    if arguments.has("stdin") { return try sendLines() }
+    try banner.requireContent()
+    let client = try arguments.connect(), command = command(), signals = waits ? try Signals([SIGINT, SIGTERM, SIGHUP]) : nil
+    let reply = try send(command, with: client)
+    if let signals, reply["skipped"] == nil { try wait(for: reply["id"]?.text ?? "", client: client, signals: signals) }
+  }
+
+  private func command() -> JSON {
+    var warnings: [String] = []
+    defer { warn(about: warnings) }
+    return banner.command(follows: waits, warnings: &warnings)
+  }
+
+  @discardableResult
+  private func send(_ command: JSON, with client: Client) throws -> JSON {
+    let reply = try client.request(command), id = reply["id"]?.text?.printable ?? ""
+    warn(about: reply.warnings)
+    if arguments.has("print-id") { try say(id) }
+    try write(id, to: "id-fd")
+    return reply
+  }
+
+  private func write(_ text: String, to flag: String) throws {
+    guard let number = try arguments.value(flag, { Int32(try Int(parsing: $0, in: 0...65535)) }) else { return }
+    try writeAll(Array((text + "\n").utf8), to: number, name: "--" + flag)
+  }
+
+  private func wait(for id: String, client: Client, signals: Signals) throws {
+    while true {
+      while let event = try client.receive(within: .zero) {
+        switch event["event"]?.text {
+        case "action":
+          try say(event["key"]?.text?.printable ?? "")
+          try write(event["key"]?.text ?? "", to: "selected-action-fd")
+        case "closed" where event["reason"]?.text == "dropped": throw Problem("the banner was dropped: the queue was full, or it waited too long")
+        case "closed", "replaced": return
+        default: break
+        }
+      }
+      waitUntilReadable(anyOf: [client.socket.raw, signals.descriptor.raw], for: nil)
+      guard let number = signals.take() else { continue }
+      try client.request(.compact(["cmd": "dismiss", "id": id]))
+      Signals.die(of: number)
+    }
+  }
+
+  /// A refused line does not stop the rest, and a daemon that restarts is found again.
+  private func sendLines() throws {
+    guard arguments.operands.isEmpty, !waits else { throw UsageError("--stdin takes no title, -w or -A") }
+    let shared = command().removing("title"), input = try Descriptor(copying: STDIN_FILENO)
+    var client = try arguments.connect(), line: [UInt8] = [], hasFailed = false
+    func flush() throws {
+      let title = String(decoding: line.dropLast(line.last == 0x0D ? 1 : 0), as: UTF8.self).asBannerText
+      line = []
+      guard !title.trimmed.isEmpty else { return }
+      if client.socket.waitUntilReadable(for: .zero) { client = try arguments.connect() }
+      do { try send(shared.adding(["title": title]), with: client) } catch BannerError.refused(let reason) {
+        warn(reason)
+        hasFailed = true
+      }
+    }
+    while input.waitUntilReadable(for: nil) {
+      guard let bytes = try input.read() else { continue }
+      if bytes.isEmpty { break }
+      for byte in bytes { if byte == 0x0A { try flush() } else if line.count < 8 * Limits.textBytes { line.append(byte) } }
+    }
+    try flush()
+    if hasFailed { throw AlreadyReported() }
+  }
+
+  /// The backslash escapes that libnotify expands in a body.
+  private static func expandingEscapes(_ text: String) -> String {
+    let meanings: [Character: UInt8] = ["b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13]
+    var result: [UInt8] = [], rest = Array(text.utf8)[...]
+    while let byte = rest.popFirst() {
+      let digits = rest.prefix(3).prefix { (0x30...0x37).contains($0) }
+      if byte == 0x5C, !digits.isEmpty {
+        result.append(digits.reduce(0) { $0 &* 8 &+ ($1 - 0x30) })
+        rest = rest.dropFirst(digits.count)
+      } else if byte == 0x5C, let next = rest.popFirst() {
+        result.append(meanings[Character(Unicode.Scalar(next))] ?? next)
+      } else {
+        result.append(byte)
+      }
+    }
+    return String(decoding: result, as: UTF8.self)
+  }
+}
