@@ -13,26 +13,26 @@ package enum JSON: Equatable, Sendable {
   }
 }
 
-package extension JSON {
+extension JSON {
   /// An object of those members that are not nil.
-  static func compact(_ members: KeyValuePairs<String, (any JSONValue)?>) -> JSON {
+  package static func compact(_ members: KeyValuePairs<String, (any JSONValue)?>) -> JSON {
     .object(members.compactMap { name, value in value.map { Member(name: name, value: $0.json) } })
   }
 
   /// This object with the members of another after its own.
-  func adding(_ other: JSON) -> JSON { .object(members + other.members) }
-  func adding(_ members: KeyValuePairs<String, (any JSONValue)?>) -> JSON { adding(.compact(members)) }
-  func removing(_ name: String) -> JSON { .object(members.filter { $0.name != name }) }
+  package func adding(_ other: JSON) -> JSON { .object(members + other.members) }
+  package func adding(_ members: KeyValuePairs<String, (any JSONValue)?>) -> JSON { adding(.compact(members)) }
+  package func removing(_ name: String) -> JSON { .object(members.filter { $0.name != name }) }
 
-  subscript(name: String) -> JSON? { members.last { $0.name == name }?.value }
+  package subscript(name: String) -> JSON? { members.last { $0.name == name }?.value }
 
-  var members: [Member] { if case .object(let members) = self { members } else { [] } }
-  var items: [JSON] { if case .array(let items) = self { items } else { [] } }
-  var text: String? { try? scalar() }
-  var integer: Int? { text.flatMap { Int($0) } }
+  package var members: [Member] { if case .object(let members) = self { members } else { [] } }
+  package var items: [JSON] { if case .array(let items) = self { items } else { [] } }
+  package var text: String? { try? scalar() }
+  package var integer: Int? { text.flatMap { Int($0) } }
 
   /// A string, number or boolean, as text.
-  func scalar() throws -> String {
+  package func scalar() throws -> String {
     switch self {
     case .string(let text), .number(let text): return text
     case .bool(let flag): return String(flag)

@@ -20,12 +20,15 @@ private struct JSONReader {
 
   private func failure(_ expected: String) -> Problem {
     let rest = String(decoding: bytes.dropFirst(index).prefix(12), as: UTF8.self)
-    return Problem("bad JSON at byte \(index + 1): expected \(expected), found \(rest.isEmpty ? "the end" : rest.quoted)")
+    return Problem(
+      "bad JSON at byte \(index + 1): expected \(expected), found \(rest.isEmpty ? "the end" : rest.quoted)")
   }
 
   /// The next byte that is not white space.
   private mutating func peek() -> UInt8? {
-    while index < bytes.count, bytes[index] == 0x20 || bytes[index] == 0x0A || bytes[index] == 0x09 || bytes[index] == 0x0D {
+    while index < bytes.count,
+      bytes[index] == 0x20 || bytes[index] == 0x0A || bytes[index] == 0x09 || bytes[index] == 0x0D
+    {
       index += 1
     }
     return index < bytes.count ? bytes[index] : nil
@@ -52,7 +55,8 @@ private struct JSONReader {
     if take(word: "true") { return .bool(true) }
     if take(word: "false") { return .bool(false) }
     if take(word: "null") { return .null }
-    let digits = String(decoding: bytes[index...].prefix(400).prefix { "0123456789+-.eE".utf8.contains($0) }, as: UTF8.self)
+    let digits = String(
+      decoding: bytes[index...].prefix(400).prefix { "0123456789+-.eE".utf8.contains($0) }, as: UTF8.self)
     guard Double(digits) != nil else { throw failure("a value") }
     index += digits.utf8.count
     return .number(digits)
@@ -104,7 +108,11 @@ private struct JSONReader {
       let afterFirst = index
       if (0xD800..<0xDC00).contains(code), take(word: "\\u") {
         let low = try hexadecimal()
-        if (0xDC00..<0xE000).contains(low) { code = 0x10000 + (code - 0xD800) << 10 + (low - 0xDC00) } else { index = afterFirst }
+        if (0xDC00..<0xE000).contains(low) {
+          code = 0x10000 + (code - 0xD800) << 10 + (low - 0xDC00)
+        } else {
+          index = afterFirst
+        }
       }
       return Unicode.Scalar(code) ?? "\u{FFFD}"
     default:

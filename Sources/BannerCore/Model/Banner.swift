@@ -86,7 +86,10 @@ public enum Urgency: String, Keyword, Sendable {
 /// Where a banner rests.
 public enum Position: String, Keyword, Sendable {
   case top, bottom, center
-  case topLeft = "top-left", topRight = "top-right", bottomLeft = "bottom-left", bottomRight = "bottom-right"
+  case topLeft = "top-left"
+  case topRight = "top-right"
+  case bottomLeft = "bottom-left"
+  case bottomRight = "bottom-right"
 
   /// The way to this position's edge: -1 is up, 1 is down, and the centre has none.
   package var edge: Int { self == .center ? 0 : self == .top || self == .topLeft || self == .topRight ? -1 : 1 }

@@ -4,9 +4,9 @@ package enum BannerField: String, Keyword, Sendable {
   case background, foreground, touch, font, height, app, transient
 }
 
-package extension Banner {
+extension Banner {
   /// Reads a banner from the fields of an object; each unknown field adds a warning.
-  init(fields: Fields, warnings: inout [String]) throws {
+  package init(fields: Fields, warnings: inout [String]) throws {
     self.init()
     for (name, value) in fields.members {
       if let field = BannerField(rawValue: name) { try set(field, to: value, warnings: &warnings) }
@@ -16,9 +16,12 @@ package extension Banner {
     }
   }
 
-  mutating func set(_ field: BannerField, to value: JSON, warnings: inout [String]) throws {
+  package mutating func set(_ field: BannerField, to value: JSON, warnings: inout [String]) throws {
     try Problem.about(field.rawValue) {
-      if field == .actions { return actions = try Action.list(from: value, warnings: &warnings) }
+      if field == .actions {
+        actions = try Action.list(from: value, warnings: &warnings)
+        return
+      }
       let text = try value.scalar()
       switch field {
       case .id: id = try text.asName()
@@ -43,7 +46,7 @@ package extension Banner {
   }
 
   /// The banner as the fields of `show`, leaving out those at their default.
-  var json: JSON {
+  package var json: JSON {
     .compact([
       "id": id, "title": title, "body": body.isEmpty ? nil : body, "style": style?.name,
       "urgency": urgency == .normal ? nil : urgency.rawValue, "timeout": timeout?.text, "icon": icon,
@@ -54,9 +57,9 @@ package extension Banner {
   }
 }
 
-package extension Action {
+extension Action {
   /// Reads `KEY=LABEL`, or a label alone, whose key is its place in the list.
-  init(parsing text: String, index: Int) throws {
+  package init(parsing text: String, index: Int) throws {
     let (key, label) = text.parted(at: "=") ?? ("", text)
     try self.init(checking: key.trimmed, label: label, index: index)
   }
@@ -67,9 +70,9 @@ package extension Action {
     self.init(key: try key.asName() ?? String(index), label: label)
   }
 
-  var json: JSON { .compact(["key": key, "label": label]) }
+  package var json: JSON { .compact(["key": key, "label": label]) }
 
-  static func list(from value: JSON, warnings: inout [String]) throws -> [Action] {
+  package static func list(from value: JSON, warnings: inout [String]) throws -> [Action] {
     guard case .array(let items) = value else {
       throw Problem(value: value.summary, expected: #"a list such as [{"key":"yes","label":"Restart"}]"#)
     }
@@ -92,7 +95,9 @@ extension String {
 
   /// An id, a key or the like, which must match exactly and so cannot be cut; nil if it is empty.
   func asName() throws -> String? {
-    guard utf8.count <= Limits.nameBytes else { throw Problem(value: self, expected: "\(Limits.nameBytes) bytes at most") }
+    guard utf8.count <= Limits.nameBytes else {
+      throw Problem(value: self, expected: "\(Limits.nameBytes) bytes at most")
+    }
     return isEmpty ? nil : self
   }
 }

@@ -38,15 +38,17 @@ public struct Color: Hashable, Sendable {
   private static let forms: String = "#rgb, #rrggbb, #rrggbbaa or a CSS colour name"
 }
 
-package extension Color {
-  static let clear: Color = Color(rgb: 0, alpha: 0)
-  static let black: Color = Color(rgb: 0)
-  static let white: Color = Color(rgb: 0xFFFFFF)
+extension Color {
+  package static let clear: Color = Color(rgb: 0, alpha: 0)
+  package static let black: Color = Color(rgb: 0)
+  package static let white: Color = Color(rgb: 0xFFFFFF)
 
-  var text: String { "#" + [red, green, blue, alpha].map { ($0 < 16 ? "0" : "") + String($0, radix: 16) }.joined() }
+  package var text: String {
+    "#" + [red, green, blue, alpha].map { ($0 < 16 ? "0" : "") + String($0, radix: 16) }.joined()
+  }
 
   /// Whether black reads better on this colour than white does.
-  var isLight: Bool {
+  package var isLight: Bool {
     func light(_ channel: UInt8, weight: Double) -> Double {
       let value = Double(channel) / 255
       return weight * value * value * (0.7 + 0.3 * value)
@@ -55,16 +57,16 @@ package extension Color {
   }
 
   /// Premultiplied `0xAARRGGBB`.
-  var pixel: UInt32 {
+  package var pixel: UInt32 {
     func scaled(_ channel: UInt8) -> UInt32 { (UInt32(channel) * UInt32(alpha) + 127) / 255 }
     return UInt32(alpha) << 24 | scaled(red) << 16 | scaled(green) << 8 | scaled(blue)
   }
 
-  func with(opacity: Double) -> Color {
+  package func with(opacity: Double) -> Color {
     var result = self
     result.alpha = UInt8(clamping: (opacity * 255).whole)
     return result
   }
 
-  func faded(to share: Double) -> Color { with(opacity: Double(alpha) / 255 * share) }
+  package func faded(to share: Double) -> Color { with(opacity: Double(alpha) / 255 * share) }
 }

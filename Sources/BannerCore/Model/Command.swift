@@ -59,7 +59,8 @@ package struct Request: Sendable {
 
   package init(json: JSON) throws {
     let fields = try Fields(json)
-    var known: [String] = [], notes: [String] = []
+    var known: [String] = []
+    var notes: [String] = []
     switch try fields.value("cmd", Name.init(parsing:)) ?? .show {
     case .show:
       known = Self.showFields

@@ -45,35 +45,37 @@ package struct Rect: Equatable, Sendable {
   package init(x: Int = 0, y: Int = 0, size: Size) { self.init(x: x, y: y, width: size.width, height: size.height) }
 }
 
-package extension Rect {
-  var maxX: Int { x + width }
-  var maxY: Int { y + height }
-  var size: Size { Size(width: width, height: height) }
-  var isEmpty: Bool { width <= 0 || height <= 0 }
-  var center: Point { Point(x: Double(x) + Double(width) / 2, y: Double(y) + Double(height) / 2) }
+extension Rect {
+  package var maxX: Int { x + width }
+  package var maxY: Int { y + height }
+  package var size: Size { Size(width: width, height: height) }
+  package var isEmpty: Bool { width <= 0 || height <= 0 }
+  package var center: Point { Point(x: Double(x) + Double(width) / 2, y: Double(y) + Double(height) / 2) }
 
-  func moved(x dx: Int = 0, y dy: Int = 0) -> Rect { Rect(x: x + dx, y: y + dy, size: size) }
+  package func moved(x dx: Int = 0, y dy: Int = 0) -> Rect { Rect(x: x + dx, y: y + dy, size: size) }
 
-  func grown(by amount: Int) -> Rect {
+  package func grown(by amount: Int) -> Rect {
     Rect(x: x - amount, y: y - amount, width: width + 2 * amount, height: height + 2 * amount)
   }
 
-  func intersection(_ other: Rect) -> Rect {
-    let left = max(x, other.x), top = max(y, other.y)
+  package func intersection(_ other: Rect) -> Rect {
+    let left = max(x, other.x)
+    let top = max(y, other.y)
     let result = Rect(x: left, y: top, width: min(maxX, other.maxX) - left, height: min(maxY, other.maxY) - top)
     return result.isEmpty ? .empty : result
   }
 
-  func union(_ other: Rect) -> Rect {
+  package func union(_ other: Rect) -> Rect {
     if isEmpty || other.isEmpty { return isEmpty ? other : self }
-    let left = min(x, other.x), top = min(y, other.y)
+    let left = min(x, other.x)
+    let top = min(y, other.y)
     return Rect(x: left, y: top, width: max(maxX, other.maxX) - left, height: max(maxY, other.maxY) - top)
   }
 
-  func intersects(_ other: Rect) -> Bool { !intersection(other).isEmpty }
-  func contains(_ other: Rect) -> Bool { other.isEmpty || intersection(other) == other }
+  package func intersects(_ other: Rect) -> Bool { !intersection(other).isEmpty }
+  package func contains(_ other: Rect) -> Bool { other.isEmpty || intersection(other) == other }
 
-  func contains(_ point: Point) -> Bool {
+  package func contains(_ point: Point) -> Bool {
     point.x >= Double(x) && point.x < Double(maxX) && point.y >= Double(y) && point.y < Double(maxY)
   }
 }

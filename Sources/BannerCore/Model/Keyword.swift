@@ -1,24 +1,24 @@
 /// One of a fixed set of words, read without regard to case or to `_` for `-`.
 package protocol Keyword: RawRepresentable, CaseIterable where RawValue == String {}
 
-package extension Keyword {
-  static var words: [String] { allCases.map(\.rawValue) }
+extension Keyword {
+  package static var words: [String] { allCases.map(\.rawValue) }
 
-  init(parsing text: String) throws {
+  package init(parsing text: String) throws {
     guard let value = Self(rawValue: text.keyword) else { throw Problem(word: text, choices: Self.words) }
     self = value
   }
 }
 
-package extension String {
+extension String {
   /// The form in which keys and keywords are compared.
-  var keyword: String {
+  package var keyword: String {
     let bytes = trimmed.utf8.map { $0 == 0x5F ? 0x2D : (0x41...0x5A).contains($0) ? $0 + 0x20 : $0 }
     return String(decoding: bytes, as: UTF8.self)
   }
 
   /// " (did you mean …?)" for the nearest choice; nothing if none is near, unless `always`.
-  func suggestion(among choices: [String], always: Bool = false) -> String {
+  package func suggestion(among choices: [String], always: Bool = false) -> String {
     let word = Array(keyword.utf8.prefix(40))
     let ranked = choices.map { (choice: $0, distance: editDistance(word, Array($0.utf8))) }
     guard let best = ranked.min(by: { $0.distance < $1.distance }) else { return "" }

@@ -46,15 +46,15 @@ package struct Screen: Hashable, Sendable {
   }
 }
 
-package extension Screen {
-  var bounds: Rect { Rect(size: size) }
+extension Screen {
+  package var bounds: Rect { Rect(size: size) }
 
-  func pixels(_ points: Double) -> Int { (points * scale).whole }
-  func pixels(_ length: Length) -> Int { exact(length).whole }
-  func pixels(across length: Length) -> Int { exact(length, of: size.width).whole }
+  package func pixels(_ points: Double) -> Int { (points * scale).whole }
+  package func pixels(_ length: Length) -> Int { exact(length).whole }
+  package func pixels(across length: Length) -> Int { exact(length, of: size.width).whole }
 
   /// A length in pixels, unrounded.
-  func exact(_ length: Length, of side: Int? = nil) -> Double {
+  package func exact(_ length: Length, of side: Int? = nil) -> Double {
     switch length {
     case .points(let value): value * scale
     case .pixels(let value): value

@@ -3,16 +3,16 @@ extension Unicode.Scalar {
   package var isControl: Bool { value < 0x20 || (0x7F...0x9F).contains(value) || value == 0x2028 || value == 0x2029 }
 }
 
-package extension String {
+extension String {
   /// Without spaces, tabs and line ends at either end.
-  var trimmed: String {
+  package var trimmed: String {
     let isInk: (UInt8) -> Bool = { $0 != 0x20 && $0 != 0x09 && $0 != 0x0A && $0 != 0x0D }
     guard let first = utf8.firstIndex(where: isInk), let last = utf8.lastIndex(where: isInk) else { return "" }
     return String(decoding: utf8[first...last], as: UTF8.self)
   }
 
   /// Safe for a terminal or a log: one line, with controls and direction overrides spelt out.
-  var printable: String {
+  package var printable: String {
     var result = ""
     for scalar in unicodeScalars {
       if scalar == "\n" {
@@ -27,10 +27,10 @@ package extension String {
   }
 
   /// For a message that names a value: in quotes, printable and short.
-  var quoted: String { "\"\(cut(toBytes: 160).printable)\"" }
+  package var quoted: String { "\"\(cut(toBytes: 160).printable)\"" }
 
   /// At most `limit` bytes, cut between characters and ended with an ellipsis if it was longer.
-  func cut(toBytes limit: Int) -> String {
+  package func cut(toBytes limit: Int) -> String {
     guard utf8.count > limit else { return self }
     let head = String(decoding: utf8.prefix(limit + 4), as: UTF8.self)
     var result = ""
@@ -43,10 +43,12 @@ package extension String {
   }
 
   /// What a banner may draw: no controls or terminal escape sequences, and `\n` as the only line end.
-  var drawable: String {
+  package var drawable: String {
     if utf8.allSatisfy({ (0x20..<0x7F).contains($0) }) { return self }
     enum Mode { case text, escape, parameters, command }
-    var result = "", mode = Mode.text, previous: Unicode.Scalar = " "
+    var result = ""
+    var mode = Mode.text
+    var previous: Unicode.Scalar = " "
     for scalar in unicodeScalars {
       defer { previous = scalar }
       switch (mode, scalar) {
@@ -70,14 +72,15 @@ package extension String {
   }
 
   /// The text before and after the first `separator`.
-  func parted(at separator: Unicode.Scalar) -> (head: String, tail: String)? {
+  package func parted(at separator: Unicode.Scalar) -> (head: String, tail: String)? {
     guard let index = unicodeScalars.firstIndex(of: separator) else { return nil }
     return (String(unicodeScalars[..<index]), String(unicodeScalars[index...].dropFirst()))
   }
 
   /// Whether the whole text matches a pattern of `*`, `?` and `[…]`, ignoring case.
-  func matches(glob: String) -> Bool {
-    let text = Array(lowercased().unicodeScalars), pattern = Array(glob.lowercased().unicodeScalars)
+  package func matches(glob: String) -> Bool {
+    let text = Array(lowercased().unicodeScalars)
+    let pattern = Array(glob.lowercased().unicodeScalars)
     var (position, cursor) = (0, 0)
     var retry: (position: Int, cursor: Int)?
     while position < text.count {
@@ -104,7 +107,8 @@ private func step(_ pattern: [Unicode.Scalar], at index: Int, over scalar: Unico
     return pattern[index] == "?" || pattern[index] == scalar ? index + 1 : nil
   }
   let isNegated = pattern[index + 1] == "!"
-  var cursor = index + (isNegated ? 2 : 1), isMember = false
+  var cursor = index + (isNegated ? 2 : 1)
+  var isMember = false
   while cursor < end {
     let last = cursor + 2 < end && pattern[cursor + 1] == "-" ? cursor + 2 : cursor
     if pattern[cursor] <= scalar && scalar <= pattern[last] { isMember = true }

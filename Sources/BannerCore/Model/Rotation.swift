@@ -1,6 +1,9 @@
 /// How far the picture is turned clockwise on the panel.
 package enum Rotation: String, Keyword, Sendable {
-  case upright = "0", right = "90", inverted = "180", left = "270"
+  case upright = "0"
+  case right = "90"
+  case inverted = "180"
+  case left = "270"
 
   package var inverse: Rotation { self == .right ? .left : self == .left ? .right : self }
 

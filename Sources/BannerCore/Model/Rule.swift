@@ -20,7 +20,9 @@ package struct Rule: Equatable, Sendable {
 extension [Rule] {
   /// The banner after every rule that matches, in order; nil if it is to be skipped.
   package func applied(to original: Banner) throws -> Banner? {
-    var banner = original, isSkipped = false, warnings: [String] = []
+    var banner = original
+    var isSkipped = false
+    var warnings: [String] = []
     for rule in self where rule.matches(banner) {
       for field in BannerField.allCases {
         if let value = rule.changes[field] { try banner.set(field, to: value, warnings: &warnings) }

@@ -6,8 +6,14 @@ package struct Style: Hashable, Sendable {
 
   package enum Key: String, Keyword, Sendable {
     case base, background, foreground, accent, opacity, radius, padding, margin, shadow, width, height, font
-    case titleSize = "title-size", titleWeight = "title-weight", bodySize = "body-size", maxLines = "max-lines"
-    case align, icon, iconSize = "icon-size", animation, animationTime = "animation-time"
+    case titleSize = "title-size"
+    case titleWeight = "title-weight"
+    case bodySize = "body-size"
+    case maxLines = "max-lines"
+    case align, icon
+    case iconSize = "icon-size"
+    case animation
+    case animationTime = "animation-time"
     case timeout, position, touch, badge
   }
 
@@ -71,7 +77,8 @@ package struct Style: Hashable, Sendable {
     case .radius: radius = try Length(parsing: text)
     case .padding: padding = try Length(parsing: text)
     case .margin: margin = try Length(parsing: text)
-    case .shadow: shadow = (try? Bool(parsing: text)) == false || text.keyword == "none" ? .points(0) : try Length(parsing: text)
+    case .shadow:
+      shadow = (try? Bool(parsing: text)) == false || text.keyword == "none" ? .points(0) : try Length(parsing: text)
     case .width: width = try Length.parseOrAuto(text)
     case .height: height = try Length.parseOrAuto(text)
     case .font: font = try text.asName() ?? Style().font

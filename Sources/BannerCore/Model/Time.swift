@@ -23,17 +23,17 @@ package struct Time: Comparable, Hashable, Sendable {
   }
 }
 
-package extension Time {
-  static func seconds(_ count: Double) -> Time { Time(micros: (count * 1e6).whole) }
-  static func milliseconds(_ count: Int) -> Time { Time(micros: count * 1000) }
-  var seconds: Double { Double(micros) / 1e6 }
+extension Time {
+  package static func seconds(_ count: Double) -> Time { Time(micros: (count * 1e6).whole) }
+  package static func milliseconds(_ count: Int) -> Time { Time(micros: count * 1000) }
+  package var seconds: Double { Double(micros) / 1e6 }
 
-  static func < (left: Time, right: Time) -> Bool { left.micros < right.micros }
-  static func + (left: Time, right: Time) -> Time { Time(micros: left.micros + right.micros) }
-  static func - (left: Time, right: Time) -> Time { Time(micros: left.micros - right.micros) }
+  package static func < (left: Time, right: Time) -> Bool { left.micros < right.micros }
+  package static func + (left: Time, right: Time) -> Time { Time(micros: left.micros + right.micros) }
+  package static func - (left: Time, right: Time) -> Time { Time(micros: left.micros - right.micros) }
 
   /// The earlier of two deadlines, either of which may be absent.
-  static func earliest(_ first: Time?, _ second: Time?) -> Time? {
+  package static func earliest(_ first: Time?, _ second: Time?) -> Time? {
     guard let first, let second else { return first ?? second }
     return min(first, second)
   }

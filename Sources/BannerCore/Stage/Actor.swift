@@ -47,7 +47,8 @@ struct Actor {
 
   /// Where it comes from and goes to.
   private func wings(clearPath: Bool, context: Context) -> (y: Double, opacity: Double) {
-    let edge = entry.notice.position.edge, here = y[context.now]
+    let edge = entry.notice.position.edge
+    let here = y[context.now]
     guard entry.notice.style.animation == .slide else { return (here, 0) }
     if clearPath && edge != 0 { return (offscreenY(edge: edge, screen: context.screen), 1) }
     return (here + Double((edge == 0 ? 1 : edge) * context.screen.pixels(16)), 0)

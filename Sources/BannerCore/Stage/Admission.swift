@@ -12,7 +12,9 @@ struct Admission {
     guard !fits(chosen) else { return }
     chosen = []
     for entry in showing.sorted(by: { !Self.yields($0, before: $1) }) {
-      let trial = showing.filter { other in other.serial == entry.serial || chosen.contains { $0.serial == other.serial } }
+      let trial = showing.filter { other in
+        other.serial == entry.serial || chosen.contains { $0.serial == other.serial }
+      }
       if fits(trial) { chosen = trial }
     }
   }
@@ -35,7 +37,9 @@ struct Admission {
     let notice = entry.notice
     let stack = chosen.filter { $0.notice.position == notice.position && !$0.notice.isBadge }
     let isJammed = stack.allSatisfy(\.notice.isSticky)
-    guard notice.isBadge || notice.isCritical || isJammed || stack.count < context.settings.maxVisible else { return false }
+    guard notice.isBadge || notice.isCritical || isJammed || stack.count < context.settings.maxVisible else {
+      return false
+    }
     if entry.face == nil { entry.face = context.measure(entry.card(on: context.screen)) }
 
     var trial = chosen + [entry]
@@ -76,7 +80,10 @@ struct Admission {
   private func hasSlots(at position: Position, for entries: [Entry]) -> Bool {
     var (badges, all, sticky, critical, alarms) = (0, 0, 0, 0, 0)
     for notice in entries.lazy.map(\.notice) where notice.position == position {
-      if notice.isBadge { badges += 1; continue }
+      if notice.isBadge {
+        badges += 1
+        continue
+      }
       all += 1
       if notice.isSticky { sticky += 1 }
       if notice.isCritical { critical += 1 }

@@ -1,17 +1,26 @@
 /// What a finger does to a banner.
 extension Actor {
-  enum Verdict: Equatable { case stay, tapped, swiped, pressed(key: String) }
+  enum Verdict: Equatable {
+    case stay, tapped, swiped
+    case pressed(key: String)
+  }
 
   mutating func grab(by finger: Finger, context: Context) {
-    let now = context.now, button = button(at: finger.point, now: now), isStill = motionEnd <= now
-    grip = Grip(finger: finger.id, origin: Point(x: x.hold(at: now), y: y.hold(at: now)), button: button, mayPress: isStill)
+    let now = context.now
+    let button = button(at: finger.point, now: now)
+    let isStill = motionEnd <= now
+    grip = Grip(
+      finger: finger.id, origin: Point(x: x.hold(at: now), y: y.hold(at: now)), button: button, mayPress: isStill)
     drag(by: finger, context: context)
   }
 
   mutating func drag(by finger: Finger, context: Context) {
     guard let grip else { return }
-    let isLocked = entry.notice.style.touch == .locked, give = 24 * context.screen.scale
-    if grip.button != nil && button(at: finger.point, now: context.now) == grip.button && (isLocked || finger.axis == nil) {
+    let isLocked = entry.notice.style.touch == .locked
+    let give = 24 * context.screen.scale
+    if grip.button != nil && button(at: finger.point, now: context.now) == grip.button
+      && (isLocked || finger.axis == nil)
+    {
       return press(grip.mayPress ? grip.button : nil, context: context)
     }
     press(nil, context: context)
@@ -34,7 +43,8 @@ extension Actor {
       if let button = grip.button {
         // A finger that rolls on a button has still pressed it.
         if grip.mayPress && self.button(at: finger.point, now: context.now) == button
-          && finger.offset.length <= (isLocked ? .infinity : 3 * context.slop) {
+          && finger.offset.length <= (isLocked ? .infinity : 3 * context.slop)
+        {
           verdict = .pressed(key: entry.notice.banner.actions[button].key)
         }
       } else if finger.axis == nil && !isLocked {
@@ -49,7 +59,9 @@ extension Actor {
 
   private mutating func fling(by finger: Finger, context: Context) -> Bool {
     guard let axis = finger.axis else { return false }
-    let isSideways = axis == .horizontal, edge = entry.notice.position.edge, now = context.now
+    let isSideways = axis == .horizontal
+    let edge = entry.notice.position.edge
+    let now = context.now
     let speed = isSideways ? finger.velocity.x : finger.velocity.y
     let direction = swipeDirection(
       offset: isSideways ? finger.offset.x : finger.offset.y, speed: speed,

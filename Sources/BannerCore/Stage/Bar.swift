@@ -9,7 +9,8 @@ struct Bar {
   private var hold: (finger: Int, control: BarSheet.Control)?
 
   static func frame(_ context: Context) -> Rect {
-    let screen = context.screen, style = context.settings.style(named: context.settings.barStyle)
+    let screen = context.screen
+    let style = context.settings.style(named: context.settings.barStyle)
     let height = screen.pixels(style.height ?? .points(56)).clamped(to: 1...max(1, screen.size.height / 2))
     let y = context.settings.barPosition.edge > 0 ? screen.size.height - height : 0
     return Rect(x: 0, y: y, width: screen.size.width, height: height)
@@ -117,8 +118,10 @@ struct Bar {
       if top.pressed != nil { events.append(.action(id: "bar", key: top.page.actions[index].key)) }
       return
     }
-    let width = Double(context.screen.size.width), speed = finger.velocity.x
-    let direction = swipeDirection(offset: finger.offset.x, speed: speed, threshold: width / 2, flingSpeed: context.flingSpeed)
+    let width = Double(context.screen.size.width)
+    let speed = finger.velocity.x
+    let direction = swipeDirection(
+      offset: finger.offset.x, speed: speed, threshold: width / 2, flingSpeed: context.flingSpeed)
     guard finger.axis == .horizontal ? direction == 1 : top.pressed != nil else { return }
     if finger.axis == .horizontal { span = travelTime(3 * (width - finger.offset.x), speed: speed, limit: span) }
     pop(at: context.now, over: span)
@@ -137,6 +140,8 @@ struct Bar {
     let rest = Self.frame(context)
     let frame = rest.moved(y: ((1 - presence[time]) * Double(rest.y > 0 ? rest.height : -rest.height)).whole)
     for index in pages.indices { pages[index].compose(&scene, in: frame, at: time, opacity: opacity, context: context) }
-    for index in leaving.indices { leaving[index].compose(&scene, in: frame, at: time, opacity: opacity, context: context) }
+    for index in leaving.indices {
+      leaving[index].compose(&scene, in: frame, at: time, opacity: opacity, context: context)
+    }
   }
 }

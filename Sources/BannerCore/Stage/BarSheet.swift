@@ -1,7 +1,10 @@
 /// A page of the bar as it is drawn: its parts, and how far it has slid.
 struct BarSheet {
   /// What a finger can press.
-  enum Control: Equatable { case back, button(Int) }
+  enum Control: Equatable {
+    case back
+    case button(Int)
+  }
 
   struct Part {
     let face: any Face
@@ -31,11 +34,14 @@ struct BarSheet {
   }
 
   func layOut(_ context: Context) -> [Part] {
-    let screen = context.screen, bar = Bar.frame(context), style = context.settings.style(named: context.settings.barStyle)
+    let screen = context.screen
+    let bar = Bar.frame(context)
+    let style = context.settings.style(named: context.settings.barStyle)
     let gap = screen.pixels(8)
     var parts: [Part] = []
     func add(_ face: any Face, x: Int, control: Control?) {
-      parts.append(Part(face: face, frame: Rect(x: x, y: (bar.height - face.size.height) / 2, size: face.size), control: control))
+      parts.append(
+        Part(face: face, frame: Rect(x: x, y: (bar.height - face.size.height) / 2, size: face.size), control: control))
     }
     /// With no background behind it, each part brings its own.
     func pill(for control: Control?) -> Style {
@@ -51,7 +57,8 @@ struct BarSheet {
       return pill
     }
 
-    var left = gap, right = bar.width - gap
+    var left = gap
+    var right = bar.width - gap
     if hasBack {
       var chevron = pill(for: .back)
       (chevron.icon, chevron.iconSize, chevron.accent) = ("back", .points(24), style.foreground)
@@ -76,7 +83,10 @@ struct BarSheet {
 
   mutating func compose(_ scene: inout Scene, in bar: Rect, at time: Time, opacity: Double, context: Context) {
     let shift = offset[time]
-    guard abs(shift) < 1 else { return parts = nil }
+    guard abs(shift) < 1 else {
+      parts = nil
+      return
+    }
     let x = (shift * Double(bar.width)).whole
     if !page.hidesBackground {
       scene.fill(bar.moved(x: x), with: context.settings.style(named: context.settings.barStyle).fill, opacity: opacity)

@@ -1,6 +1,9 @@
 /// The notification centre: the handle, and the panel that it pulls down. The rows are `CenterList`'s.
 struct Center {
-  enum Verdict { case none, clear, remove(serial: Int) }
+  enum Verdict {
+    case none, clear
+    case remove(serial: Int)
+  }
 
   private enum Hold {
     /// The panel's edge, which was this far down when the finger took it.
@@ -74,7 +77,8 @@ struct Center {
 
   /// Takes a finger that comes down on the handle of the closed centre.
   mutating func grabHandle(by finger: Finger, context: Context) -> Bool {
-    let screen = context.screen, width = screen.pixels(across: context.settings.handleWidth)
+    let screen = context.screen
+    let width = screen.pixels(across: context.settings.handleWidth)
     let area = Rect(x: (screen.size.width - width) / 2, y: 0, width: width, height: screen.pixels(40))
     guard context.settings.isCenterEnabled, !isLocked, area.contains(finger.point) else { return false }
     (hold, isOut) = ((finger.id, .edge(from: 0)), true)
@@ -84,7 +88,8 @@ struct Center {
   /// Takes a finger that comes down while the panel is out.
   mutating func grab(by finger: Finger, context: Context) -> Bool {
     guard !isLocked, hold == nil else { return false }
-    let edge = extent[context.now], scale = context.screen.scale
+    let edge = extent[context.now]
+    let scale = context.screen.scale
     guard finger.point.y < edge + 40 * scale else { return false }
     if isGliding || finger.point.y >= edge - CenterList.footer * scale {
       (hold, isGliding) = ((finger.id, .edge(from: extent.hold(at: context.now))), false)
@@ -112,7 +117,8 @@ struct Center {
     switch what {
     case .edge where isCancelled: move(open: isOpen, context: context)
     case .edge:
-      let shown = extent[context.now], speed = finger.velocity.y
+      let shown = extent[context.now]
+      let speed = finger.velocity.y
       let opens = finger.lastMovedDown && (shown > 80 * context.screen.scale || speed > context.flingSpeed)
       let distance = opens ? Double(context.screen.size.height) - shown : shown
       move(open: opens, over: travelTime(distance, speed: speed, limit: Self.longestGlide), .easeIn, context: context)
@@ -134,8 +140,11 @@ struct Center {
   mutating func composePanel(_ scene: inout Scene, at time: Time, context: Context) {
     let edge = extent[time].whole
     guard isOut, edge > 0 else { return }
-    let screen = context.screen, faces = panelFaces(context), top = edge - screen.size.height
-    let column = CenterList.viewport(screen), header = column.y
+    let screen = context.screen
+    let faces = panelFaces(context)
+    let top = edge - screen.size.height
+    let column = CenterList.viewport(screen)
+    let header = column.y
     scene.fill(screen.bounds.moved(y: top), with: context.settings.style(named: "center").fill)
     scene.add(faces.title, x: column.x + screen.pixels(4), y: top + (header - faces.title.size.height) / 2)
     if list.hasHistory {
@@ -146,7 +155,8 @@ struct Center {
     }
     if list.isEmpty {
       let size = faces.empty.size
-      scene.add(faces.empty, x: (screen.size.width - size.width) / 2, y: top + header + (column.height - size.height) / 2)
+      scene.add(
+        faces.empty, x: (screen.size.width - size.width) / 2, y: top + header + (column.height - size.height) / 2)
     }
     list.compose(&scene, top: top, at: time, context: context)
     guard !isLocked else { return }
@@ -155,7 +165,8 @@ struct Center {
   }
 
   private mutating func clearFrame(_ context: Context) -> Rect {
-    let size = panelFaces(context).clear.size, column = CenterList.viewport(context.screen)
+    let size = panelFaces(context).clear.size
+    let column = CenterList.viewport(context.screen)
     return Rect(x: column.maxX - size.width, y: (column.y - size.height) / 2, size: size)
   }
 
@@ -169,7 +180,8 @@ struct Center {
   private mutating func panelFaces(_ context: Context) -> Faces {
     if let faces { return faces }
     let panel = context.settings.style(named: "center")
-    var button = panel.label, empty = panel.label
+    var button = panel.label
+    var empty = panel.label
     (button.background, button.titleSize) = (panel.foreground.faded(to: 0.14), .points(16))
     (button.height, button.radius, button.padding) = (.points(44), .points(22), .points(20))
     var pressed = button

@@ -36,7 +36,8 @@ struct CenterList {
 
   /// Where rows show when the panel is fully open.
   static func viewport(_ screen: Screen) -> Rect {
-    let width = max(1, min(screen.pixels(600), screen.size.width - screen.pixels(24))), top = screen.pixels(72)
+    let width = max(1, min(screen.pixels(600), screen.size.width - screen.pixels(24)))
+    let top = screen.pixels(72)
     let height = max(1, screen.size.height - top - screen.pixels(footer))
     return Rect(x: (screen.size.width - width) / 2, y: top, width: width, height: height)
   }
@@ -59,14 +60,21 @@ struct CenterList {
   }
 
   mutating func update(_ items: [Item], revision: Int, context: Context) {
-    let now = context.now, pitch = Self.pitch(context), isFirst = self.revision < 0
+    let now = context.now
+    let pitch = Self.pitch(context)
+    let isFirst = self.revision < 0
     self.revision = revision
-    if !isFirst, rows.elementsEqual(items, by: { $0.item.notice === $1.notice && $0.item.count == $1.count && $0.item.isLive == $1.isLive }) {
+    if !isFirst,
+      rows.elementsEqual(
+        items, by: { $0.item.notice === $1.notice && $0.item.count == $1.count && $0.item.isLive == $1.isLive })
+    {
       return
     }
     var old = Dictionary(rows.map { ($0.item.serial, $0) }) { first, _ in first }
     rows = items.enumerated().map { index, item in
-      var row = old.removeValue(forKey: item.serial) ?? Row(item: item, y: Tween(Double(index) * pitch), opacity: Tween(isFirst ? 1 : 0))
+      var row =
+        old.removeValue(forKey: item.serial)
+        ?? Row(item: item, y: Tween(Double(index) * pitch), opacity: Tween(isFirst ? 1 : 0))
       if row.item.notice !== item.notice || row.item.count != item.count { row.face = nil }
       row.item = item
       row.y.move(to: Double(index) * pitch, at: now)
@@ -74,7 +82,8 @@ struct CenterList {
       return row
     }
     leaving.removeAll { $0.opacity.end <= now }
-    for var row in old.values.sorted(by: { $0.item.serial < $1.item.serial }) where row.face != nil && leaving.count < 32 {
+    for var row in old.values.sorted(by: { $0.item.serial < $1.item.serial })
+    where row.face != nil && leaving.count < 32 {
       row.opacity.move(to: 0, at: now)
       leaving.append(row)
     }
@@ -83,8 +92,10 @@ struct CenterList {
   }
 
   mutating func grab(at point: Point, context: Context) {
-    let offset = scroll.hold(at: context.now), viewport = Self.viewport(context.screen)
-    let y = point.y - Double(viewport.y) + offset, height = Double(Self.rowHeight(context))
+    let offset = scroll.hold(at: context.now)
+    let viewport = Self.viewport(context.screen)
+    let y = point.y - Double(viewport.y) + offset
+    let height = Double(Self.rowHeight(context))
     let row = viewport.contains(point) ? rows.first { (0..<height).contains(y - $0.y[context.now]) } : nil
     hold = (offset, row?.item.serial)
   }
@@ -93,7 +104,8 @@ struct CenterList {
     guard let hold else { return }
     let give = 60 * context.screen.scale
     if finger.axis == .vertical {
-      let wanted = hold.scroll - finger.offset.y, range = scrollRange(context)
+      let wanted = hold.scroll - finger.offset.y
+      let range = scrollRange(context)
       let allowed = wanted.clamped(to: min(range.lowerBound, hold.scroll)...max(range.upperBound, hold.scroll))
       scroll = Tween(allowed + rubberBand(wanted - allowed, limit: give))
     } else if finger.axis == .horizontal, let index = heldRow {
@@ -103,18 +115,21 @@ struct CenterList {
 
   /// Returns the entry to remove, if the finger swiped one away.
   mutating func release(by finger: Finger, context: Context) -> Int? {
-    let now = context.now, range = scrollRange(context)
+    let now = context.now
+    let range = scrollRange(context)
     if finger.axis == .horizontal, let index = heldRow, isRemovable(index),
       let direction = swipeDirection(
         offset: finger.offset.x, speed: finger.velocity.x, threshold: Double(Self.viewport(context.screen).width) / 3,
-        flingSpeed: context.flingSpeed) {
+        flingSpeed: context.flingSpeed)
+    {
       let end = direction * Double(context.screen.size.width)
       let span = travelTime(end - finger.offset.x, speed: finger.velocity.x, limit: Tween.usual)
       rows[index].x.move(to: end, at: now, over: span, .linear)
       hold = nil
       return rows[index].item.serial
     }
-    let speed = finger.axis == .vertical ? -finger.velocity.y : 0, from = scroll[now]
+    let speed = finger.axis == .vertical ? -finger.velocity.y : 0
+    let from = scroll[now]
     if abs(speed) > 50 * context.screen.scale, range.contains(from) {
       // The curve starts at three times its mean speed, so this leaves the finger with no jolt.
       let end = (from + speed * 0.4).clamped(to: range)
@@ -138,16 +153,24 @@ struct CenterList {
   }
 
   mutating func compose(_ scene: inout Scene, top: Int, at time: Time, context: Context) {
-    let viewport = Self.viewport(context.screen).moved(y: top), height = Self.rowHeight(context), offset = scroll[time]
-    let clip = Rect(x: 0, y: viewport.y, width: scene.size.width, height: viewport.height).intersection(context.screen.bounds)
+    let viewport = Self.viewport(context.screen).moved(y: top)
+    let height = Self.rowHeight(context)
+    let offset = scroll[time]
+    let clip = Rect(x: 0, y: viewport.y, width: scene.size.width, height: viewport.height).intersection(
+      context.screen.bounds)
     func draw(_ row: inout Row) {
       let y = viewport.y + (row.y[time] - offset).whole
-      guard y < clip.maxY, y + height > clip.y else { return row.face = nil }
+      guard y < clip.maxY, y + height > clip.y else {
+        row.face = nil
+        return
+      }
       let minutes = max(0, (context.now - row.item.time).micros / 60_000_000)
       if row.face == nil || row.minutes != minutes {
         (row.face, row.minutes) = (Self.face(for: row.item, minutes: minutes, context: context), minutes)
       }
-      if let face = row.face { scene.add(face, x: viewport.x + row.x[time].whole, y: y, opacity: row.opacity[time], clip: clip) }
+      if let face = row.face {
+        scene.add(face, x: viewport.x + row.x[time].whole, y: y, opacity: row.opacity[time], clip: clip)
+      }
     }
     for index in leaving.indices where leaving[index].opacity.end > time { draw(&leaving[index]) }
     for index in rows.indices { draw(&rows[index]) }
@@ -161,7 +184,9 @@ struct CenterList {
     (style.accent, style.icon) = (own.accent, notice.style.icon ?? style.icon)
     if !item.isLive { style.opacity = Double(style.fill.alpha) / 255 * 0.55 }
     var card = Card(Banner(title: notice.banner.title, body: notice.banner.body), style: style, screen: context.screen)
-    let age = minutes < 1 ? "now" : minutes < 60 ? "\(minutes) min" : minutes < 1440 ? "\(minutes / 60) h" : "\(minutes / 1440) d"
+    let age =
+      minutes < 1
+      ? "now" : minutes < 60 ? "\(minutes) min" : minutes < 1440 ? "\(minutes / 60) h" : "\(minutes / 1440) d"
     (card.picture, card.note) = (notice.picture, item.count > 1 ? "×\(item.count) · \(age)" : age)
     return context.measure(card)
   }

@@ -41,7 +41,8 @@ struct Finger {
 
   /// Pixels a second, over about the last tenth of a second.
   var velocity: Point {
-    let first = samples[0], last = samples[samples.count - 1]
+    let first = samples[0]
+    let last = samples[samples.count - 1]
     let span = (last.time - first.time).seconds
     guard span > 0 else { return .zero }
     return Point(x: (last.point.x - first.point.x) / span, y: (last.point.y - first.point.y) / span)

@@ -24,12 +24,14 @@ struct Layout {
 
   private func place(_ size: Size, for notice: Notice, among taken: [Rect]) -> Rect? {
     let spare = Size(width: screen.size.width - size.width, height: screen.size.height - size.height)
-    let margin = screen.pixels(notice.style.margin), gap = min(margin, screen.pixels(8))
+    let margin = screen.pixels(notice.style.margin)
+    let gap = min(margin, screen.pixels(8))
     func anchor(_ side: Int, spare: Int) -> Int {
       side == 0 ? spare / 2 : side < 0 ? min(margin, spare / 2) : spare - min(margin, spare / 2)
     }
     let edge = notice.position.edge
-    let start = Rect(x: anchor(notice.position.side, spare: spare.width), y: anchor(edge, spare: spare.height), size: size)
+    let start = Rect(
+      x: anchor(notice.position.side, spare: spare.width), y: anchor(edge, spare: spare.height), size: size)
     for goesDown in edge == 0 ? [true, false] : [edge < 0] {
       var frame = start
       while let obstacle = taken.first(where: frame.intersects) {

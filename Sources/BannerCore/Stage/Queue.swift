@@ -6,7 +6,9 @@ struct Queue {
 
   mutating func insert(_ entry: Entry) {
     let rank = entry.notice.urgency.rank
-    let index = partition { $0.notice.urgency.rank < rank || ($0.notice.urgency.rank == rank && $0.serial > entry.serial) }
+    let index = partition {
+      $0.notice.urgency.rank < rank || ($0.notice.urgency.rank == rank && $0.serial > entry.serial)
+    }
     entries.insert(entry, at: index)
   }
 
@@ -16,7 +18,9 @@ struct Queue {
 
   /// Takes out the oldest of the lowest urgency, if there are too many and that one is not critical.
   mutating func removeExcess() -> Entry? {
-    guard entries.count > Limits.waiting, let lowest = entries.last?.notice.urgency, lowest != .critical else { return nil }
+    guard entries.count > Limits.waiting, let lowest = entries.last?.notice.urgency, lowest != .critical else {
+      return nil
+    }
     return entries.remove(at: partition { $0.notice.urgency == lowest })
   }
 

@@ -30,7 +30,8 @@ package struct SavedState {
     let fields = try Fields(JSON(parsing: bytes, valueLimit: 100_000))
     let version = try fields.required("version") { try Int(parsing: $0, in: 1...Int.max) }
     guard version <= Self.version else { throw Problem("it has format \(version), from a newer kiosk-notify") }
-    var next = self, warnings: [String] = []
+    var next = self
+    var warnings: [String] = []
     next.nextID = max(nextID, try fields.required("next-id") { try Int(parsing: $0, in: 1...1 << 53) })
     next.banners += try fields["banners"]?.items.map(Item.init(json:)) ?? []
     next.history += try fields["history"]?.items.map(Item.init(json:)) ?? []
@@ -54,12 +55,14 @@ package struct SavedState {
 
 extension SavedState.Item {
   init(_ notice: Notice, count: Int, time: Time, hasShown: Bool = true) {
-    self.init(id: notice.id, banner: notice.banner, picture: notice.picture, count: count, time: time, hasShown: hasShown)
+    self.init(
+      id: notice.id, banner: notice.banner, picture: notice.picture, count: count, time: time, hasShown: hasShown)
   }
 
   init(json: JSON) throws {
     let fields = try Fields(json)
-    var banner = Banner(), warnings: [String] = []
+    var banner = Banner()
+    var warnings: [String] = []
     for (name, value) in try Fields(fields["show"] ?? .null).members {
       if let field = BannerField(rawValue: name) { try banner.set(field, to: value, warnings: &warnings) }
     }
@@ -79,9 +82,9 @@ extension SavedState.Item {
   }
 }
 
-package extension Stage {
+extension Stage {
   /// `epoch` is the Unix time at which the Stage's clock read zero.
-  func savedState(epoch: Time, withHistory: Bool) -> SavedState {
+  package func savedState(epoch: Time, withHistory: Bool) -> SavedState {
     var state = SavedState()
     (state.nextID, state.isPaused, state.isCenterLocked) = (nextID, isPaused, center.isLocked)
     state.pages = bar.pages.map(\.page)
@@ -97,7 +100,7 @@ package extension Stage {
   }
 
   /// Takes up saved state, on a new Stage.
-  mutating func restore(_ state: SavedState, epoch: Time) {
+  package mutating func restore(_ state: SavedState, epoch: Time) {
     nextID = state.nextID
     func notice(_ item: SavedState.Item, _ settings: Settings) -> Notice {
       Notice(id: item.id, banner: item.banner, picture: item.picture, settings: settings)

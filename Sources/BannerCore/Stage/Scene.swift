@@ -59,7 +59,8 @@ package struct Scene {
   }
 
   package mutating func add(_ face: any Face, x: Int, y: Int, opacity: Double = 1, clip: Rect? = nil) {
-    add(face, color: .clear, frame: Rect(x: x, y: y, size: face.size).grown(by: face.bleed), opacity: opacity, clip: clip)
+    add(
+      face, color: .clear, frame: Rect(x: x, y: y, size: face.size).grown(by: face.bleed), opacity: opacity, clip: clip)
   }
 
   package mutating func fill(_ frame: Rect, with color: Color, opacity: Double = 1) {

@@ -19,7 +19,8 @@ extension Stage {
     }
     if banner.id == nil, let old = find(where: { $0.isRepeated(by: notice) }) {
       // A repeat never makes the first one less urgent or less lasting.
-      let isWeaker = (notice.urgency.rank, notice.isSticky ? 1 : 0) < (old.notice.urgency.rank, old.notice.isSticky ? 1 : 0)
+      let isWeaker =
+        (notice.urgency.rank, notice.isSticky ? 1 : 0) < (old.notice.urgency.rank, old.notice.isSticky ? 1 : 0)
       notice = isWeaker ? old.notice : Notice(id: old.notice.id, banner: banner, picture: picture, settings: settings)
       update(old.serial, to: notice, count: min(old.count, .max - 1) + 1)
       return Arrival(id: notice.id, isReplacement: false)
@@ -113,7 +114,8 @@ extension Stage {
     events.append(.closed(id: notice.id, reason: reason))
     if notice.isDurable { revisions.durable += 1 }
     guard !notice.banner.isTransient else { return }
-    history.append(Record(serial: entry.serial, notice: notice, count: entry.count, closed: now, reason: reason, key: key))
+    history.append(
+      Record(serial: entry.serial, notice: notice, count: entry.count, closed: now, reason: reason, key: key))
     // Only the centre draws old pictures, and the newest few are the ones that people look at.
     let stale = history.count - 1 - (settings.isCenterEnabled ? 24 : 0)
     if stale >= 0 { dropPicture(ofRecord: stale) }
@@ -141,6 +143,8 @@ extension Stage {
 
   private mutating func dropPicture(ofRecord index: Int) {
     let old = history[index].notice
-    if old.picture != nil { history[index].notice = Notice(id: old.id, banner: old.banner, picture: nil, settings: settings) }
+    if old.picture != nil {
+      history[index].notice = Notice(id: old.id, banner: old.banner, picture: nil, settings: settings)
+    }
   }
 }

@@ -1,7 +1,7 @@
 /// What the Stage tells those who ask.
-package extension Stage {
+extension Stage {
   /// The `banners` of `list`.
-  var listing: [JSON] {
+  package var listing: [JSON] {
     let visible = actors.filter { !$0.isLeaving }.map { actor in
       let buttons = actor.face.buttons.map { $0.moved(x: actor.frame.x, y: actor.frame.y) }
       return describe(actor.entry.notice, count: actor.entry.count, state: "visible", buttons: buttons)
@@ -11,15 +11,17 @@ package extension Stage {
   }
 
   /// History, newest first. `epoch` is the Unix time at which the Stage's clock read zero.
-  func historyListing(epoch: Time) -> [JSON] {
+  package func historyListing(epoch: Time) -> [JSON] {
     history.reversed().map { record in
       describe(record.notice, count: record.count, state: "closed")
-        .adding(["time": (epoch + record.closed).micros / 1_000_000, "reason": record.reason.rawValue, "key": record.key])
+        .adding([
+          "time": (epoch + record.closed).micros / 1_000_000, "reason": record.reason.rawValue, "key": record.key,
+        ])
     }
   }
 
   /// The Stage's share of `status`.
-  var summary: JSON {
+  package var summary: JSON {
     let centerState = !settings.isCenterEnabled ? "disabled" : center.isOpen ? "open" : "closed"
     let barState = JSON.compact([
       "depth": bar.pages.count, "title": bar.pages.last?.page.title,

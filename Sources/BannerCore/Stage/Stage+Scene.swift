@@ -45,9 +45,13 @@ extension Stage {
   }
 
   private func compose(_ overflow: Overflow, in scene: inout Scene, at time: Time, context: Context) {
-    let last = actors.last { !$0.isLeaving && !$0.entry.notice.isBadge && $0.entry.notice.position == overflow.position }
+    let last = actors.last {
+      !$0.isLeaving && !$0.entry.notice.isBadge && $0.entry.notice.position == overflow.position
+    }
     guard let last else { return }
-    let size = overflow.face.size, top = last.y[time].whole, gap = context.screen.pixels(6)
+    let size = overflow.face.size
+    let top = last.y[time].whole
+    let gap = context.screen.pixels(6)
     let y = overflow.position.edge > 0 ? top - gap - size.height : top + last.frame.height + gap
     scene.add(
       overflow.face, x: last.frame.x + (last.frame.width - size.width) / 2,
@@ -58,8 +62,10 @@ extension Stage {
   func barOpacity(at time: Time, context: Context) -> Double {
     guard bar.isVisible(at: time) else { return 0 }
     var opacity = 1.0
-    for actor in actors where actor.entry.notice.style.isFlush(on: context.screen) && actor.frame.intersects(Bar.frame(context)) {
-      let frame = actor.frame(at: time), seen = frame.intersection(context.screen.bounds)
+    for actor in actors
+    where actor.entry.notice.style.isFlush(on: context.screen) && actor.frame.intersects(Bar.frame(context)) {
+      let frame = actor.frame(at: time)
+      let seen = frame.intersection(context.screen.bounds)
       let cover = Double(seen.width * seen.height) / Double(max(1, frame.width * frame.height)) * actor.opacity[time]
       opacity = min(opacity, ((0.7 - cover) / 0.6).clamped(to: 0...1))
     }

@@ -28,8 +28,12 @@ extension Stage {
   }
 
   private mutating func arrange(_ context: Context) {
-    let isPaused = isPaused, centerIsOut = center.isOut, centerIsOpen = center.isOpen
-    let showing = actors.filter { !$0.isLeaving && (!centerIsOpen || $0.entry.notice.isCritical || $0.entry.notice.isBadge) }
+    let isPaused = isPaused
+    let centerIsOut = center.isOut
+    let centerIsOpen = center.isOpen
+    let showing = actors.filter {
+      !$0.isLeaving && (!centerIsOpen || $0.entry.notice.isCritical || $0.entry.notice.isBadge)
+    }
     let layout = Layout(screen: context.screen, bar: bar.pages.isEmpty ? .empty : Bar.frame(context))
     var admission = Admission(showing: showing.map(\.entry), layout: layout, context: context)
     admission.admit(from: &queue) { !$0.isCritical && !$0.isBadge && (isPaused || centerIsOut) }
@@ -98,7 +102,8 @@ extension Stage {
         if !isPaused || queue.entries[index].notice.isCritical { count += 1 }
       }
       guard count > 0 else { continue }
-      let face = old.first { $0.count == count }?.face ?? context.label("+\(count)", style: settings.style(named: "more"))
+      let face =
+        old.first { $0.count == count }?.face ?? context.label("+\(count)", style: settings.style(named: "more"))
       overflows.append(Overflow(position: position, count: count, face: face))
     }
   }

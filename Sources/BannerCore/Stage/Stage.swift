@@ -111,7 +111,9 @@ package struct Stage {
       revisions.durable += 1
     case .open, .close, .toggle:
       let opens = operation == .toggle ? !center.isOpening : operation == .open
-      if let context { center.move(open: opens, context: context) } else if opens {
+      if let context {
+        center.move(open: opens, context: context)
+      } else if opens {
         throw Problem("the notification centre cannot open while there is no display")
       }
     }

@@ -16,7 +16,10 @@ package struct Config: Equatable, Sendable {
   }
 
   package struct TouchOptions: Equatable, Sendable {
-    package enum Mode: String, Keyword, Sendable { case whileVisible = "while-visible", always, off }
+    package enum Mode: String, Keyword, Sendable {
+      case whileVisible = "while-visible"
+      case always, off
+    }
     /// What a device's calibrated coordinates are relative to.
     package enum Space: String, Keyword, Sendable { case panel, picture }
 

@@ -4,11 +4,14 @@ package struct ConfigReader {
   package static let keys: [String: [String]] = [
     "display": ["backend", "device", "output", "rotation", "scale", "alpha", "dirty"],
     "touch": ["mode", "device", "slop", "space"],
-    "banners": ["style", "critical-style", "position", "timeout", "max-visible", "max-wait", "history", "icon-dirs", "fonts"],
+    "banners": [
+      "style", "critical-style", "position", "timeout", "max-visible", "max-wait", "history", "icon-dirs", "fonts",
+    ],
     "center": ["enabled", "handle-width"],
     "bar": ["style", "position"],
   ]
-  package static let ruleKeys: [String] = ["match-app", "match-title", "match-body", "match-urgency", "skip"] + BannerField.words
+  package static let ruleKeys: [String] =
+    ["match-app", "match-title", "match-body", "match-urgency", "skip"] + BannerField.words
 
   private static let builtIn: [INI.Section] = INI(Array(builtInStyles.utf8)).sections
 
@@ -25,17 +28,22 @@ package struct ConfigReader {
     }
     for name in styleValues.keys.sorted() { resolveStyle(name, path: []) }
     for section in ini.sections { read(section) }
-    problems = problems.enumerated().sorted { ($0.element.line, $0.offset) < ($1.element.line, $1.offset) }.map(\.element)
+    problems = problems.enumerated().sorted { ($0.element.line, $0.offset) < ($1.element.line, $1.offset) }.map(
+      \.element)
   }
 
   private mutating func attempt(_ value: INI.Value, keys: [String], _ body: (inout ConfigReader) throws -> Void) {
     guard keys.contains(value.key) else {
       return note("unknown key \(value.key.quoted)\(value.key.suggestion(among: keys, always: true))", at: value.line)
     }
-    do { try body(&self) } catch { note("\(error)".hasPrefix(value.key + ":") ? "\(error)" : "\(value.key): \(error)", at: value.line) }
+    do { try body(&self) } catch {
+      note("\(error)".hasPrefix(value.key + ":") ? "\(error)" : "\(value.key): \(error)", at: value.line)
+    }
   }
 
-  private mutating func note(_ message: String, at line: Int) { problems.append(ConfigProblem(line: line, message: message)) }
+  private mutating func note(_ message: String, at line: Int) {
+    problems.append(ConfigProblem(line: line, message: message))
+  }
 
   private mutating func read(_ section: INI.Section) {
     let kind = section.kind == "centre" ? "center" : section.kind
@@ -54,13 +62,16 @@ package struct ConfigReader {
   }
 
   private mutating func set(_ section: String, _ key: String, to text: String) throws {
-    let isAuto = text.keyword == "auto", chosen = isAuto || text.isEmpty ? nil : text
+    let isAuto = text.keyword == "auto"
+    let chosen = isAuto || text.isEmpty ? nil : text
     switch (section, key) {
     case ("display", "backend"): config.display.backend = try Backend(parsing: text)
     case ("display", "device"): config.display.device = chosen
     case ("display", "output"): config.display.output = chosen
     case ("display", "rotation"):
-      guard isAuto || Rotation(rawValue: text) != nil else { throw Problem(word: text, choices: ["auto"] + Rotation.words) }
+      guard isAuto || Rotation(rawValue: text) != nil else {
+        throw Problem(word: text, choices: ["auto"] + Rotation.words)
+      }
       config.display.rotation = Rotation(rawValue: text)
     case ("display", "scale"): config.settings.scale = isAuto ? nil : try Double(parsing: text, in: 0.25...16)
     case ("display", "alpha"): config.display.alpha = try .init(parsing: text)
@@ -95,8 +106,11 @@ package struct ConfigReader {
   private func paths(_ text: String) -> [String] {
     let quotes: Set<Character> = ["\"", "'"]
     return text.split { $0 == "," || $0 == ":" }.flatMap { item -> [String] in
-      let whole = String(item).trimmed.filter { !quotes.contains($0) }, words = whole.split(separator: " ").map(String.init)
-      let isList = Files.status(whole.resolved(from: directory)) == nil && words.allSatisfy { $0.hasPrefix("/") || Files.status($0.resolved(from: directory)) != nil }
+      let whole = String(item).trimmed.filter { !quotes.contains($0) }
+      let words = whole.split(separator: " ").map(String.init)
+      let isList =
+        Files.status(whole.resolved(from: directory)) == nil
+        && words.allSatisfy { $0.hasPrefix("/") || Files.status($0.resolved(from: directory)) != nil }
       return (isList ? words : [whole]).filter { !$0.isEmpty }.map { $0.resolved(from: directory) }
     }
   }
@@ -122,11 +136,15 @@ package struct ConfigReader {
     case "skip": config.rules[last].skips = try Bool(parsing: value.text)
     default:
       let field = try BannerField(parsing: value.key)
-      var json = JSON.string(field == .style ? try styleName(value.text) : field == .icon ? icon(value.text) : value.text)
+      var json = JSON.string(
+        field == .style ? try styleName(value.text) : field == .icon ? icon(value.text) : value.text)
       if field == .actions {
-        json = value.text.hasPrefix("[") ? try JSON(parsing: Array(value.text.utf8)) : value.text.split(separator: ",").map(String.init).json
+        json =
+          value.text.hasPrefix("[")
+          ? try JSON(parsing: Array(value.text.utf8)) : value.text.split(separator: ",").map(String.init).json
       }
-      var trial = Banner(), warnings: [String] = []
+      var trial = Banner()
+      var warnings: [String] = []
       try trial.set(field, to: json, warnings: &warnings)
       config.rules[last].changes[field] = json
       if let warning = warnings.first { throw Problem(warning) }
@@ -142,14 +160,18 @@ package struct ConfigReader {
     if let value = values.last(where: { $0.key == "base" }) {
       attempt(value, keys: ["base"]) { reader in
         let wanted = try reader.styleName(value.text)
-        guard wanted != name, !path.contains(wanted) else { throw Problem("\(wanted.quoted) is itself based on \(name.quoted)") }
+        guard wanted != name, !path.contains(wanted) else {
+          throw Problem("\(wanted.quoted) is itself based on \(name.quoted)")
+        }
         guard path.count < 32 else { throw Problem("styles may be based on each other 32 deep at most") }
         base = wanted
       }
     }
     var style = base.flatMap { path.contains($0) ? nil : resolveStyle($0, path: path + [name]) } ?? Style()
     for value in values {
-      attempt(value, keys: Self.styleKeys) { try style.set(Style.Key(parsing: value.key), to: value.key == "icon" ? $0.icon(value.text) : value.text) }
+      attempt(value, keys: Self.styleKeys) {
+        try style.set(Style.Key(parsing: value.key), to: value.key == "icon" ? $0.icon(value.text) : value.text)
+      }
     }
     config.settings.styles[name] = style
     return style

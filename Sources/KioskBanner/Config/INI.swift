@@ -36,16 +36,22 @@ package struct INI {
     // Even a broken heading opens its section, so that its keys are not blamed too.
     sections.append(Section(kind: String(kind).keyword, name: name ?? "", line: number))
     guard let rest = parts?.tail.trimmed else { throw Problem("the heading \(line.quoted) has no closing ]") }
-    guard rest.isEmpty || rest.hasPrefix("#") || rest.hasPrefix(";") else { throw Problem("\(rest.quoted) follows the heading; put it on a line of its own") }
+    guard rest.isEmpty || rest.hasPrefix("#") || rest.hasPrefix(";") else {
+      throw Problem("\(rest.quoted) follows the heading; put it on a line of its own")
+    }
   }
 
   private mutating func add(_ line: String, at number: Int) throws {
-    guard let separator = line.unicodeScalars.first(where: { $0 == "=" || $0 == ":" }), let (key, text) = line.parted(at: separator) else {
+    guard let separator = line.unicodeScalars.first(where: { $0 == "=" || $0 == ":" }),
+      let (key, text) = line.parted(at: separator)
+    else {
       throw Problem("\(line.quoted) is neither KEY = VALUE nor a [section]")
     }
     guard !sections.isEmpty else { throw Problem("\(key.trimmed.quoted) comes before any [section]") }
-    let name = key.keyword, isProse = name.hasPrefix("match-") || ["title", "body", "message"].contains(name)
-    sections[sections.count - 1].values.append(Value(key: name, text: try Self.unquoted(text.trimmed, keepsHashes: isProse), line: number))
+    let name = key.keyword
+    let isProse = name.hasPrefix("match-") || ["title", "body", "message"].contains(name)
+    sections[sections.count - 1].values.append(
+      Value(key: name, text: try Self.unquoted(text.trimmed, keepsHashes: isProse), line: number))
   }
 
   /// A value without its quotes or a trailing comment. With `keepsHashes`, "Room #4" is not a comment.
@@ -55,10 +61,13 @@ package struct INI {
     func startsComment(_ index: Int) -> Bool {
       guard index > 0, characters[index] == "#" || characters[index] == ";" else { return false }
       guard characters[index - 1].isWhitespace else { return characters[index] == ";" && characters[0] == "#" }
-      return !keepsHashes || characters[index] == ";" || index + 1 == characters.count || characters[index + 1].isWhitespace
+      return !keepsHashes || characters[index] == ";" || index + 1 == characters.count
+        || characters[index + 1].isWhitespace
     }
     if let closer = characters.first.flatMap({ closers[$0] }) {
-      guard let end = characters.dropFirst().firstIndex(of: closer) else { throw Problem("\(value.quoted) has no closing quote") }
+      guard let end = characters.dropFirst().firstIndex(of: closer) else {
+        throw Problem("\(value.quoted) has no closing quote")
+      }
       let next = characters[(end + 1)...].first { !$0.isWhitespace }
       if next == nil || next == "#" || next == ";" { return String(characters[1..<end]) }
     }

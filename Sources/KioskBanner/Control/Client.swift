@@ -99,7 +99,9 @@ package final class Client {
 
   private func read(within limit: Time?) throws(BannerError) -> JSON? {
     while true {
-      if case .command(let line)? = framer.next() { return try .some(BannerError.wrapping { try JSON(parsing: line, valueLimit: .max) }) }
+      if case .command(let line)? = framer.next() {
+        return try .some(BannerError.wrapping { try JSON(parsing: line, valueLimit: .max) })
+      }
       guard socket.waitUntilReadable(for: limit) else { return nil }
       try fill()
     }
@@ -111,19 +113,20 @@ package final class Client {
   }
 }
 
-package extension JSON {
+extension JSON {
   /// The warnings of a reply.
-  var warnings: [String] { self["warnings"]?.items.compactMap(\.text) ?? [] }
+  package var warnings: [String] { self["warnings"]?.items.compactMap(\.text) ?? [] }
 }
 
-package extension Banner {
+extension Banner {
   /// The banner as a command for the daemon, which may not open the caller's files: an icon that is one is read here.
-  func command(follows: Bool, warnings: inout [String]) -> JSON {
+  package func command(follows: Bool, warnings: inout [String]) -> JSON {
     var banner = self
     (banner.title, banner.body) = (title.asBannerText, body.asBannerText)
     if let icon, IconLoader.isImage(icon), isLocal(icon) {
       do {
-        banner.icon = try IconLoader(directories: [], isConfined: false).load(icon, longestSide: Limits.imageSide).dataURI()
+        banner.icon = try IconLoader(directories: [], isConfined: false).load(icon, longestSide: Limits.imageSide)
+          .dataURI()
       } catch {
         warnings.append("\(error)")
         banner.icon = title.trimmed.isEmpty && body.trimmed.isEmpty ? "bell" : nil

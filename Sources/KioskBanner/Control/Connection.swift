@@ -92,7 +92,9 @@ final class Connection {
   /// Writes what the client will take, and says whether it has now been cut off for not reading.
   func flush() -> Bool {
     while unsent > 0 {
-      let count = outbox[sent...].withUnsafeBytes { Glibc.send(descriptor.raw, $0.baseAddress, $0.count, Int32(MSG_NOSIGNAL)) }
+      let count = outbox[sent...].withUnsafeBytes {
+        Glibc.send(descriptor.raw, $0.baseAddress, $0.count, Int32(MSG_NOSIGNAL))
+      }
       if count < 0 && errno == EAGAIN { break }
       if count < 0 && errno != EINTR { (isDeaf, sent) = (true, outbox.count) }
       sent += max(0, count)
@@ -101,7 +103,7 @@ final class Connection {
     unreadEvents = min(unreadEvents, unsent)
     isCutOff = unreadEvents > Limits.unreadBytes
     if isFIFO, !framer.isUnfinished { silenceEnd = nil }
-    watch?.interest = EventLoop.Interest(mayProceed && !isInputOver ? .reading : []).union(unsent > 0 ? .writing : [])
+    watch?.interest = [mayProceed && !isInputOver ? .reading : [], unsent > 0 ? .writing : []]
     return isCutOff
   }
 }

@@ -27,7 +27,10 @@ final class ControlServer {
   var nextWake: Time? { connections.reduce(acceptAgain) { .earliest($0, $1.nextWake) } }
 
   func serve(at now: Time, _ perform: (Connection, Result<Request, any Error>) -> Void) {
-    if let acceptAgain, now >= acceptAgain { (self.acceptAgain, listening?.interest) = (nil, .reading) }
+    if let acceptAgain, now >= acceptAgain {
+      self.acceptAgain = nil
+      listening?.interest = .reading
+    }
     var idle = 0
     while idle < connections.count {
       cursor = (cursor + 1) % connections.count
@@ -95,7 +98,9 @@ final class ControlServer {
         guard (error as? SystemError)?.code != EAGAIN else { return }
         // With no descriptor to spare the listener stays readable, and would spin the loop.
         log("\(error)")
-        return (acceptAgain, listening?.interest) = (.now + .milliseconds(200), [])
+        listening?.interest = []
+        acceptAgain = .now + .milliseconds(200)
+        return
       }
     }
   }

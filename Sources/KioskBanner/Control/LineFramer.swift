@@ -49,7 +49,8 @@ package struct LineFramer {
 
   package mutating func next() -> Piece? {
     while let end = lineEnd() {
-      let line = Self.cleaned(bytes[start..<end]), isOpen = block != nil || isSkippingBlock
+      let line = Self.cleaned(bytes[start..<end])
+      let isOpen = block != nil || isSkippingBlock
       if isOpen, !isSkippingLine, !Self.continuesObject(line) {
         // Its writer has died, and this line is someone else's.
         if let piece = closeBlock() { return piece }

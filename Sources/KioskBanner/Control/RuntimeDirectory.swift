@@ -25,7 +25,9 @@ package final class RuntimeDirectory {
     var tries = 0
     while flock(lock.raw, LOCK_EX | LOCK_NB) != 0 {
       tries += 1
-      guard tries < 50 else { throw Problem("another daemon is using \(path.printable); stop it, or choose another --dir") }
+      guard tries < 50 else {
+        throw Problem("another daemon is using \(path.printable); stop it, or choose another --dir")
+      }
       usleep(10_000)
     }
     if let user = identity.user, geteuid() == 0 { hand(to: user) }
@@ -33,11 +35,14 @@ package final class RuntimeDirectory {
 
   /// Only a directory of root's that holds nothing but our own files changes hands.
   private func hand(to user: uid_t) {
-    let names = Files.names(in: path), ours = ["lock", "fifo", "socket", "state", "touch", "under"]
+    let names = Files.names(in: path)
+    let ours = ["lock", "fifo", "socket", "state", "touch", "under"]
     guard let status = Files.status(path), status.st_uid == 0, status.st_mode & 0o022 == 0,
       names.allSatisfy({ ours.contains(where: $0.hasPrefix) })
     else { return }
-    for name in Files.names(in: path + "/state").map({ "state/" + $0 }) + names + ["."] { lchown(path + "/" + name, user, .max) }
+    for name in Files.names(in: path + "/state").map({ "state/" + $0 }) + names + ["."] {
+      lchown(path + "/" + name, user, .max)
+    }
   }
 
   /// A FIFO that is there already is kept, with any writer that is waiting on it.
@@ -45,7 +50,9 @@ package final class RuntimeDirectory {
     let node = path + "/fifo"
     var status = stat()
     let exists = lstat(node, &status) == 0
-    if exists, status.kind == S_IFREG { log("\(node) was a regular file, written before the daemon started; replacing it") }
+    if exists, status.kind == S_IFREG {
+      log("\(node) was a regular file, written before the daemon started; replacing it")
+    }
     if !exists || status.kind != S_IFIFO || status.st_uid != geteuid() {
       try clear(node)
       try check(mkfifo(node, 0o600), node.printable)
@@ -57,7 +64,8 @@ package final class RuntimeDirectory {
   }
 
   func openSocket() throws -> Descriptor {
-    let node = path + "/socket", listener = try UnixAddress.socket()
+    let node = path + "/socket"
+    let listener = try UnixAddress.socket()
     try clear(node)
     try check(try UnixAddress(node).withPointer { bind(listener.raw, $0, $1) }, node.printable)
     try share(node, mode: 0o660)

@@ -22,7 +22,8 @@ struct Properties {
     for index in 0..<Int(list.pointee.count_props) {
       guard let pointer = drmModeGetProperty(card, list.pointee.props[index]) else { continue }
       defer { drmModeFreeProperty(pointer) }
-      let found = pointer.pointee, choices = items(found.enums, found.count_enums)
+      let found = pointer.pointee
+      let choices = items(found.enums, found.count_enums)
       all[String(cArray: found.name)] = Property(
         id: found.prop_id, value: list.pointee.prop_values[index],
         isImmutable: found.flags & UInt32(DRM_MODE_PROP_IMMUTABLE) != 0,
@@ -82,7 +83,8 @@ package struct CardSurvey {
   /// The output and plane to use. Each `attempt` takes the next free plane, in case the driver refused the last.
   package func choose(output key: Int32, attempt: Int32) throws(LeaseFailure) -> (output: Output, plane: Plane) {
     guard let output = output(key: key) else { throw .dark }
-    let all = overlays(on: output), free = all.filter(\.isFree)
+    let all = overlays(on: output)
+    let free = all.filter(\.isFree)
     guard !free.isEmpty else { throw all.isEmpty ? .noPlane : .planesBusy }
     return (output, free[Int(attempt.magnitude) % free.count])
   }
@@ -139,7 +141,8 @@ extension CardSurvey.Plane {
   init?(id: UInt32, card: Int32) {
     guard let plane = drmModeGetPlane(card, id) else { return nil }
     defer { drmModeFreePlane(plane) }
-    let found = plane.pointee, properties = Properties(of: id, on: card)
+    let found = plane.pointee
+    let properties = Properties(of: id, on: card)
     self.init(
       id: id, kind: properties["type"]?.choice ?? "Overlay", crtcs: found.possible_crtcs, isFree: found.fb_id == 0,
       hasAlpha: items(found.formats, found.count_formats).contains(KN_FORMAT_ARGB8888),

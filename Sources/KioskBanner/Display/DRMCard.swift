@@ -20,7 +20,8 @@ final class DRMCard: KMS {
     guard drmSetClientCap(lease.raw, UInt64(DRM_CLIENT_CAP_ATOMIC), 1) == 0 else {
       throw Outage("the descriptor is not a DRM device whose driver has atomic commits")
     }
-    let survey = try CardSurvey(card: lease.raw), (output, plane) = try survey.choose(output: key, attempt: attempt)
+    let survey = try CardSurvey(card: lease.raw)
+    let (output, plane) = try survey.choose(output: key, attempt: attempt)
     self.init(lease, driver: survey.driver, connector: output.id, crtc: output.crtc, plane: plane.id, mode: nil)
   }
 
@@ -45,7 +46,9 @@ final class DRMCard: KMS {
     throw Outage.dark
   }
 
-  private init(_ file: Descriptor, driver: String, connector: UInt32, crtc: UInt32, plane: UInt32, mode: drmModeModeInfo?) {
+  private init(
+    _ file: Descriptor, driver: String, connector: UInt32, crtc: UInt32, plane: UInt32, mode: drmModeModeInfo?
+  ) {
     (self.file, self.driver, self.connector, self.crtc, self.plane) = (file, driver, connector, crtc, plane)
     (ownMode, isPrimary, planeProperties) = (mode, mode != nil, Properties(of: plane, on: file.raw))
     orientation = Rotation(panelOrientation: Properties(of: connector, on: file.raw)["panel orientation"]?.choice)
@@ -57,7 +60,9 @@ final class DRMCard: KMS {
 
   func readState() throws -> OutputState {
     var state = OutputState(isMaster: drmIsMaster(file.raw) != 0, mode: nil, isActive: true, framebuffer: 0)
-    guard state.isMaster, let output = CardSurvey.Output(id: connector, crtcs: [crtc], card: file.raw) else { return state }
+    guard state.isMaster, let output = CardSurvey.Output(id: connector, crtcs: [crtc], card: file.raw) else {
+      return state
+    }
     state.mode = output.isConnected ? ownMode.map(Mode.init) ?? output.mode : nil
     if isPrimary, let found = drmModeGetCrtc(file.raw, crtc) {
       state.framebuffer = found.pointee.buffer_id
@@ -72,8 +77,10 @@ final class DRMCard: KMS {
 
   func makeBuffer(for area: Rect) throws -> PlaneBuffer {
     let (width, height) = (UInt32(area.width), UInt32(area.height))
-    var (handle, pitch, id): (UInt32, UInt32, UInt32) = (0, 0, 0), (size, offset): (UInt64, UInt64) = (0, 0)
-    try check(drmModeCreateDumbBuffer(file.raw, width, height, 32, 0, &handle, &pitch, &size), "making a \(area.size) buffer")
+    var (handle, pitch, id): (UInt32, UInt32, UInt32) = (0, 0, 0)
+    var (size, offset): (UInt64, UInt64) = (0, 0)
+    try check(
+      drmModeCreateDumbBuffer(file.raw, width, height, 32, 0, &handle, &pitch, &size), "making a \(area.size) buffer")
     do {
       try check(drmModeMapDumbBuffer(file.raw, handle, &offset), "mapping a buffer")
       let mapping = try Mapping(file.raw, size: Int(size), offset: Int(truncatingIfNeeded: offset))
@@ -92,10 +99,13 @@ final class DRMCard: KMS {
   func commit(_ buffer: PlaneBuffer, testOnly: Bool) throws {
     if var mode = ownMode {
       var connector = connector
-      if !testOnly { try check(drmModeSetCrtc(file.raw, crtc, buffer.id, 0, 0, &connector, 1, &mode), "setting the mode") }
+      if !testOnly {
+        try check(drmModeSetCrtc(file.raw, crtc, buffer.id, 0, 0, &connector, 1, &mode), "setting the mode")
+      }
       return
     }
-    let request = drmModeAtomicAlloc(), area = buffer.surface.area
+    let request = drmModeAtomicAlloc()
+    let area = buffer.surface.area
     defer { drmModeAtomicFree(request) }
     func set(_ name: String, _ value: (Properties.Property) -> UInt64?) {
       guard let property = planeProperties[name], !property.isImmutable, let value = value(property) else { return }
@@ -126,11 +136,13 @@ final class DRMCard: KMS {
   }
 
   func requestVblank() throws {
-    try check(drmCrtcQueueSequence(file.raw, crtc, UInt32(DRM_CRTC_SEQUENCE_RELATIVE), 1, nil, 0), "asking for a vblank")
+    try check(
+      drmCrtcQueueSequence(file.raw, crtc, UInt32(DRM_CRTC_SEQUENCE_RELATIVE), 1, nil, 0), "asking for a vblank")
   }
 
   func takeVblank() -> Time? {
-    var event = drm_event_crtc_sequence(), time: Time?
+    var event = drm_event_crtc_sequence()
+    var time: Time?
     while read(file.raw, &event, MemoryLayout.size(ofValue: event)) > 0 {
       if event.base.type == DRM_EVENT_CRTC_SEQUENCE { time = Time(micros: Int(event.time_ns / 1000)) }
     }

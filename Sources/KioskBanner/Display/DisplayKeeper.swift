@@ -11,7 +11,8 @@ package final class DisplayKeeper {
     package var json: JSON {
       .compact([
         "display": outage.map { $0.isDark ? "off" : "none" } ?? "on", "reason": outage?.reason ?? "",
-        "backend": backend ?? "none", "size": size.map { JSON.compact(["width": $0.width, "height": $0.height]) } ?? JSON.null,
+        "backend": backend ?? "none",
+        "size": size.map { JSON.compact(["width": $0.width, "height": $0.height]) } ?? JSON.null,
         "rotation": Int(rotation.rawValue),
       ])
     }
@@ -67,7 +68,9 @@ package final class DisplayKeeper {
   package func hardwareChanged(at now: Time, isWatched: Bool) {
     guard now - changed > Self.echo, isAwake || isWatched else { return }
     if isWatched { wantedUntil = now + Self.linger }
-    if display == nil || display?.backend == "fbdev" { (nextLook, delay) = (now + Self.retries.lowerBound, Self.retries.lowerBound) }
+    if display == nil || display?.backend == "fbdev" {
+      (nextLook, delay) = (now + Self.retries.lowerBound, Self.retries.lowerBound)
+    }
   }
 
   package func turn(at now: Time, isNeeded: Bool) {
@@ -76,13 +79,19 @@ package final class DisplayKeeper {
     display?.service(at: now)
     if case .lost(let outage)? = display?.health {
       // One that fails soon after each start is retried ever more slowly, and on another plane.
-      if now - changed > Self.retries.upperBound { (delay, attempt, nextLook) = (Self.retries.lowerBound, 0, now) } else { backOff(at: now) }
+      if now - changed > Self.retries.upperBound {
+        (delay, attempt, nextLook) = (Self.retries.lowerBound, 0, now)
+      } else {
+        backOff(at: now)
+      }
       report = Report(outage: outage)
       close(at: now)
     }
     if let display {
       let turn = rotation ?? display.orientation
-      report = Report(outage: display.health == .on ? nil : .dark, backend: display.backend, size: turn.turn(display.panel), rotation: turn)
+      report = Report(
+        outage: display.health == .on ? nil : .dark, backend: display.backend, size: turn.turn(display.panel),
+        rotation: turn)
     }
     guard !isLooking else { return }
     if now >= wantedUntil && !source.isPermanent {
@@ -100,7 +109,9 @@ package final class DisplayKeeper {
   }
 
   private func look() {
-    let source = source, attempt = attempt, isUpgrade = display != nil
+    let source = source
+    let attempt = attempt
+    let isUpgrade = display != nil
     (isLooking, nextLook) = (true, nil)
     errands.run({ Result { isUpgrade ? source.openBetter() : try source.open(attempt: attempt) } }) { [self] result in
       isLooking = false
@@ -122,7 +133,10 @@ package final class DisplayKeeper {
         close(at: now)
         display = found
         try found.start(on: loop)
-        if delay == Self.retries.lowerBound || found.backend != "fbdev" { return nextLook = nil }
+        if delay == Self.retries.lowerBound || found.backend != "fbdev" {
+          nextLook = nil
+          return
+        }
       }
       // An app that has only just opened its card becomes master a little later.
       if display == nil || delay < Self.retries.upperBound { backOff(at: now) }

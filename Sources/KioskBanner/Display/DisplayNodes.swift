@@ -9,7 +9,8 @@ package struct DisplayNodes {
     let numbers = Files.names(in: "/sys/class/drm").compactMap { $0.hasPrefix("card") ? Int32($0.dropFirst(4)) : nil }
     (cards, framebuffers) = (numbers.filter { !Self.outputs(ofCard: $0).isEmpty }, Framebuffer.paths)
     if let device = options.device {
-      let real = Files.realPath(device), choices = cards.map(Self.path) + framebuffers
+      let real = Files.realPath(device)
+      let choices = cards.map(Self.path) + framebuffers
       guard let real, choices.contains(real) else { throw Self.wrong("device", device, choices) }
       cards.removeAll { Self.path(ofCard: $0) != real && !Self.framebuffers(ofCard: $0).contains(real) }
       framebuffers = framebuffers.contains(real) ? [real] : cards.flatMap(Self.framebuffers)
@@ -33,6 +34,8 @@ package struct DisplayNodes {
   }
 
   private static func wrong(_ key: String, _ value: String, _ choices: [String]) -> Outage {
-    Outage("[display] \(key): there is no \(value.quoted); " + (choices.isEmpty ? "this machine has none" : "use \(choices.listed)"))
+    Outage(
+      "[display] \(key): there is no \(value.quoted); "
+        + (choices.isEmpty ? "this machine has none" : "use \(choices.listed)"))
   }
 }

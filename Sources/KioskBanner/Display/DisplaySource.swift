@@ -57,7 +57,8 @@ package final class MachineDisplays: DisplaySource {
 
   private func plane(attempt: Int32) throws -> any Display {
     var holder: Descriptor?
-    let lease: Descriptor, key = options.output.flatMap(CardSurvey.key) ?? 0
+    let lease: Descriptor
+    let key = options.output.flatMap(CardSurvey.key) ?? 0
     switch lessor {
     case .given(let given): lease = given
     case .master(let master): lease = try Leasing.lease(from: master, output: key, attempt: attempt)
@@ -70,8 +71,11 @@ package final class MachineDisplays: DisplaySource {
   }
 
   private func framebuffer(_ nodes: DisplayNodes) throws -> any Display {
-    guard let path = nodes.framebuffers.first else { throw Outage("there is no framebuffer (/dev/fb0); use --display auto") }
-    let device = try Framebuffer(path: path), orientation = Framebuffer.consoleOrientation ?? lastOrientation ?? .upright
+    guard let path = nodes.framebuffers.first else {
+      throw Outage("there is no framebuffer (/dev/fb0); use --display auto")
+    }
+    let device = try Framebuffer(path: path)
+    let orientation = Framebuffer.consoleOrientation ?? lastOrientation ?? .upright
     guard !device.isHidden else { throw FramebufferDisplay.hidden }
     return try FramebufferDisplay(device, orientation: orientation, directory: directory)
   }
@@ -80,7 +84,8 @@ package final class MachineDisplays: DisplaySource {
     var failure = LeaseFailure.noCard.outage
     for number in nodes.cards {
       do {
-        let card = try DRMCard(owning: DisplayNodes.path(ofCard: number), output: options.output.flatMap(CardSurvey.key) ?? 0)
+        let card = try DRMCard(
+          owning: DisplayNodes.path(ofCard: number), output: options.output.flatMap(CardSurvey.key) ?? 0)
         return try PlaneDisplay(card, backend: "drm-own", options: options, errands: errands)
       } catch let error as SystemError where error.isDenial {
         failure = Outage("\(error); add this user to the video group")

@@ -26,7 +26,8 @@ package final class Framebuffer {
 
   /// The layout, and where the visible part starts.
   package func read() throws -> (layout: Layout, origin: (x: Int, y: Int)) {
-    var variable = fb_var_screeninfo(), fixed = fb_fix_screeninfo()
+    var variable = fb_var_screeninfo()
+    var fixed = fb_fix_screeninfo()
     try check(min(kn_fb_variable(file.raw, &variable), kn_fb_fixed(file.raw, &fixed)), "\(path) is not a framebuffer")
     let format = try PixelFormat(
       bits: variable.bits_per_pixel, offsets: [variable.red.offset, variable.green.offset, variable.blue.offset],
@@ -37,7 +38,9 @@ package final class Framebuffer {
     guard size.width > 0, size.height > 0, size.width * format.bytes <= pitch, size.height <= rows else {
       throw Outage("\(path) has a \(size) mode that does not fit its memory")
     }
-    let origin = (min(Int(variable.xoffset), pitch / format.bytes - size.width), min(Int(variable.yoffset), rows - size.height))
+    let origin = (
+      min(Int(variable.xoffset), pitch / format.bytes - size.width), min(Int(variable.yoffset), rows - size.height)
+    )
     return (Layout(size: size, format: format, pitch: pitch, rows: rows), origin)
   }
 
@@ -58,7 +61,9 @@ package final class Framebuffer {
   static var consoleOrientation: Rotation? {
     let turns: [String: Rotation] = ["1": .right, "2": .inverted, "3": .left]
     if let turn = Files.text("/sys/class/graphics/fbcon/rotate").flatMap({ turns[$0] }) { return turn }
-    let option = Files.text("/proc/cmdline")?.split { $0 == " " || $0 == "," }.last { $0.hasPrefix("panel_orientation=") }
+    let option = Files.text("/proc/cmdline")?.split { $0 == " " || $0 == "," }.last {
+      $0.hasPrefix("panel_orientation=")
+    }
     return option.map { Rotation(panelOrientation: String($0).parted(at: "=")?.1) }
   }
 }

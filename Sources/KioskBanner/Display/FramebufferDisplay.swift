@@ -5,7 +5,8 @@ import Glibc
 final class FramebufferDisplay: Display {
   private static let restingPoll: Time = .milliseconds(100)
   private static let checkInterval: Time = .milliseconds(200)
-  static let hidden: Outage = Outage("a KMS app holds the display, so the framebuffer does not show; use --display auto")
+  static let hidden: Outage = Outage(
+    "a KMS app holds the display, so the framebuffer does not show; use --display auto")
 
   let backend: String = "fbdev"
   let orientation: Rotation
@@ -31,7 +32,8 @@ final class FramebufferDisplay: Display {
     memory = try Mapping(device.file.raw, size: layout.pitch * layout.rows)
     // A mapped file that cannot grow would end the process, so with little room the pixels stay in memory.
     var room = statvfs()
-    let hasRoom = statvfs(directory ?? "", &room) == 0 && Int(clamping: room.f_bavail &* room.f_frsize) > 3 * memory.size
+    let hasRoom =
+      statvfs(directory ?? "", &room) == 0 && Int(clamping: room.f_bavail &* room.f_frsize) > 3 * memory.size
     storePath = hasRoom ? directory.map { "\($0)/\(device.path.lastComponent).pixels" } : nil
     saveUnder = try SaveUnder(
       screen: memory.base, pitch: layout.pitch, rows: layout.rows, format: layout.format,
@@ -53,7 +55,9 @@ final class FramebufferDisplay: Display {
       nextCheck = now + Self.checkInterval
       checkOutput()
     }
-    if followPan(), let frame, saveUnder.show(frame, rows: frame.bounds.y..<frame.bounds.maxY, origin: origin, isDamaged: false) {
+    if followPan(), let frame,
+      saveUnder.show(frame, rows: frame.bounds.y..<frame.bounds.maxY, origin: origin, isDamaged: false)
+    {
       appDrew = now
     }
     nextPoll = now + (now - appDrew < .seconds(1) ? pacer.period : Self.restingPoll)
@@ -85,8 +89,13 @@ final class FramebufferDisplay: Display {
   }
 
   private func checkOutput() {
-    guard !device.isHidden else { return health = .lost(Self.hidden) }
-    let isLit = outputs.isEmpty || outputs.contains { Files.text($0 + "/dpms") != "Off" && Files.text($0 + "/status") != "disconnected" }
+    guard !device.isHidden else {
+      health = .lost(Self.hidden)
+      return
+    }
+    let isLit =
+      outputs.isEmpty
+      || outputs.contains { Files.text($0 + "/dpms") != "Off" && Files.text($0 + "/status") != "disconnected" }
     health = isLit ? .on : .off
     guard !isLit, frame != nil else { return }
     frame = nil

@@ -17,10 +17,13 @@ package struct PixelFormat: Equatable {
   }
 
   /// Writes `source` over `under` to `target`. Where `source` is clear, the result is exactly `under`.
-  package func blend(_ source: UnsafePointer<UInt32>, over under: UnsafeRawPointer, to target: UnsafeMutableRawPointer, count: Int) {
+  package func blend(
+    _ source: UnsafePointer<UInt32>, over under: UnsafeRawPointer, to target: UnsafeMutableRawPointer, count: Int
+  ) {
     if bytes == 2, offsets == [11, 5, 0], lengths == [5, 6, 5] {
       return Blitter.best.over(
-        target.assumingMemoryBound(to: UInt16.self), under: under.assumingMemoryBound(to: UInt16.self), source, count: count)
+        target.assumingMemoryBound(to: UInt16.self), under: under.assumingMemoryBound(to: UInt16.self), source,
+        count: count)
     }
     memcpy(target, under, count * bytes)
     if bytes == 4, offsets == [16, 8, 0], lengths == [8, 8, 8] {

@@ -128,7 +128,8 @@ package final class PlaneDisplay: Display {
   }
 
   private func place(_ area: Rect) {
-    let mode = mode, ours = buffers.first?.id ?? 0
+    let mode = mode
+    let ours = buffers.first?.id ?? 0
     perform { card in
       guard [0, ours].contains(try card.readState().framebuffer) || card.isPrimary else { throw Self.planeTaken }
       return try Self.testedBuffer(for: area, on: card, mode: mode)
@@ -146,8 +147,14 @@ package final class PlaneDisplay: Display {
     perform({ try $0.readState() }) { [self] (state: OutputState) in
       guard !isClosed else { return }
       if case .lost = health { return }
-      guard state.isMaster else { return health = .lost(Self.masterLost) }
-      guard state.mode == mode else { return health = .lost(state.mode == nil ? .dark : Outage("the mode changed")) }
+      guard state.isMaster else {
+        health = .lost(Self.masterLost)
+        return
+      }
+      guard state.mode == mode else {
+        health = .lost(state.mode == nil ? .dark : Outage("the mode changed"))
+        return
+      }
       guard state.isActive else {
         (health, band) = (.off, .empty)
         return discard(buffers.count)
@@ -176,7 +183,8 @@ package final class PlaneDisplay: Display {
   /// Frees the oldest buffers.
   private func discard(_ count: Int) {
     guard count > 0 else { return }
-    let old = Array(buffers.prefix(count)), card = card
+    let old = Array(buffers.prefix(count))
+    let card = card
     buffers.removeFirst(count)
     errands.run({ old.forEach(card.destroy) }, then: { _ in })
   }
@@ -195,7 +203,8 @@ package final class PlaneDisplay: Display {
 
   /// A buffer that the driver has agreed to show: one for `area`, or else for the whole screen.
   private static func testedBuffer(for area: Rect, on card: any KMS, mode: Mode) throws -> PlaneBuffer {
-    let buffer = try card.makeBuffer(for: area), whole = Rect(size: mode.size)
+    let buffer = try card.makeBuffer(for: area)
+    let whole = Rect(size: mode.size)
     do {
       try card.commit(buffer, testOnly: true)
       return buffer

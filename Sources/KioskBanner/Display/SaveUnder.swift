@@ -17,14 +17,16 @@ package final class SaveUnder {
   /// With a `file`, what a killed daemon left on the screen is taken up, and `restore` removes it.
   package init(screen: UnsafeMutableRawPointer, pitch: Int, rows: Int, format: PixelFormat, file: Descriptor?) throws {
     let header = SIMD4<Int32>(1, Int32(clamping: pitch), Int32(clamping: rows), Int32(format.bytes))
-    let start = (16 + rows * 8 + 63) & ~63, size = start + 2 * pitch * rows
+    let start = (16 + rows * 8 + 63) & ~63
+    let size = start + 2 * pitch * rows
     if let file { try check(ftruncate(file.raw, size), "saving the pixels beneath banners") }
     (self.screen, self.pitch, self.rows, self.format) = (screen, pitch, rows, format)
     (store, scratch) = (try Mapping(file?.raw, size: size), try Mapping(nil, size: 2 * pitch))
     spans = (store.base + 16).assumingMemoryBound(to: SIMD2<Int32>.self)
     (under, written) = (store.base + start, store.base + start + pitch * rows)
     let isOurs = store.base.load(as: SIMD4<Int32>.self) == header
-    for row in 0..<rows where !isOurs || spans[row].x < 0 || spans[row].y < spans[row].x || spans[row].y > pitch / format.bytes {
+    for row in 0..<rows
+    where !isOurs || spans[row].x < 0 || spans[row].y < spans[row].x || spans[row].y > pitch / format.bytes {
       spans[row] = .zero
     }
     store.base.storeBytes(of: header, as: SIMD4<Int32>.self)
@@ -32,7 +34,9 @@ package final class SaveUnder {
 
   /// Gives the app its pixels back.
   package func restore() {
-    for row in 0..<rows where spans[row].x < spans[row].y { update(row: row, span: 0..<0, source: nil, isDamaged: true) }
+    for row in 0..<rows where spans[row].x < spans[row].y {
+      update(row: row, span: 0..<0, source: nil, isDamaged: true)
+    }
   }
 
   /// Brings rows of the panel, whose corner is at `origin` in the framebuffer, up to date with `frame`. Unless they
@@ -41,7 +45,8 @@ package final class SaveUnder {
   package func show(_ frame: Frame, rows range: Range<Int>, origin: (x: Int, y: Int), isDamaged: Bool) -> Bool {
     var appDrew = false
     for y in range where y + origin.y < rows {
-      let span = frame.span(ofRow: y), row = y + origin.y
+      let span = frame.span(ofRow: y)
+      let row = y + origin.y
       if span.isEmpty {
         if spans[row].x < spans[row].y { update(row: row, span: 0..<0, source: nil, isDamaged: true) }
         continue
@@ -56,10 +61,16 @@ package final class SaveUnder {
 
   @discardableResult
   private func update(row: Int, span: Range<Int>, source: UnsafePointer<UInt32>?, isDamaged: Bool) -> Bool {
-    let old = Int(spans[row].x)..<Int(spans[row].y), bytes = format.bytes
-    let both = old.isEmpty || span.isEmpty ? (old.isEmpty ? span : old) : min(old.lowerBound, span.lowerBound)..<max(old.upperBound, span.upperBound)
-    let live = screen + row * pitch, under = under + row * pitch, written = written + row * pitch
-    let seen = scratch.base, next = scratch.base + pitch
+    let old = Int(spans[row].x)..<Int(spans[row].y)
+    let bytes = format.bytes
+    let both =
+      old.isEmpty || span.isEmpty
+      ? (old.isEmpty ? span : old) : min(old.lowerBound, span.lowerBound)..<max(old.upperBound, span.upperBound)
+    let live = screen + row * pitch
+    let under = under + row * pitch
+    let written = written + row * pitch
+    let seen = scratch.base
+    let next = scratch.base + pitch
     func copy(_ start: Int, _ end: Int, from: UnsafeRawPointer, to: UnsafeMutableRawPointer) {
       if start < end { memcpy(to + start * bytes, from + start * bytes, (end - start) * bytes) }
     }
@@ -87,11 +98,14 @@ package final class SaveUnder {
 
   /// Takes what the app has drawn. Where it drew the very colour that we had, no difference shows; so a whole run
   /// of one colour is the app's if any pixel of it changed.
-  private func absorb(_ span: Range<Int>, seen: UnsafeRawPointer, written: UnsafeRawPointer, under: UnsafeMutableRawPointer) {
+  private func absorb(
+    _ span: Range<Int>, seen: UnsafeRawPointer, written: UnsafeRawPointer, under: UnsafeMutableRawPointer
+  ) {
     var start = span.lowerBound
     while start < span.upperBound {
       let color = format.load(seen, start)
-      var end = start, hasChanged = false
+      var end = start
+      var hasChanged = false
       while end < span.upperBound, format.load(seen, end) == color {
         hasChanged = hasChanged || format.load(written, end) != color
         end += 1

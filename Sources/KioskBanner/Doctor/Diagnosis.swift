@@ -28,10 +28,14 @@ package struct Diagnosis {
 
   package var json: JSON {
     let found = ["cards", "framebuffers", "touch_devices", "fonts"].map { (name: $0, value: (details[$0] ?? []).json) }
-    let checks = verdicts.map { JSON.compact(["check": $0.subject, "ok": $0.works, ($0.works ? "detail" : "remedy"): $0.detail]) }
+    let checks = verdicts.map {
+      JSON.compact(["check": $0.subject, "ok": $0.works, ($0.works ? "detail" : "remedy"): $0.detail])
+    }
     return .compact([
-      "ok": verdicts.allSatisfy(\.works), "cards": found[0].value, "framebuffers": found[1].value, "touch_devices": found[2].value,
-      "fonts": found[3].value, "permissions": details["permissions"]?.first, "daemon": daemon?.status ?? JSON.null, "checks": checks,
+      "ok": verdicts.allSatisfy(\.works), "cards": found[0].value, "framebuffers": found[1].value,
+      "touch_devices": found[2].value,
+      "fonts": found[3].value, "permissions": details["permissions"]?.first, "daemon": daemon?.status ?? JSON.null,
+      "checks": checks,
     ])
   }
 
@@ -45,7 +49,8 @@ package struct Diagnosis {
       let detail = try body(&self)
       verdicts.append(Verdict(subject: subject, works: true, detail: detail))
     } catch {
-      verdicts.append(Verdict(subject: subject, works: false, detail: ((error as? LeaseFailure)?.outage ?? Outage(error)).reason))
+      verdicts.append(
+        Verdict(subject: subject, works: false, detail: ((error as? LeaseFailure)?.outage ?? Outage(error)).reason))
     }
   }
 
@@ -70,12 +75,14 @@ package struct Diagnosis {
   }
 
   private mutating func examineDisplay() {
-    var surveys: [Int32: Result<CardSurvey, LeaseFailure>] = [:], framebuffers: [String: Result<Bool, any Error>] = [:]
+    var surveys: [Int32: Result<CardSurvey, LeaseFailure>] = [:]
+    var framebuffers: [String: Result<Bool, any Error>] = [:]
     let everything = try? DisplayNodes(Config.DisplayOptions())
     for card in everything?.cards ?? [] { surveys[card] = examine(card: card) }
     for path in everything?.framebuffers ?? [] { framebuffers[path] = examine(framebuffer: path) }
     if surveys.isEmpty && framebuffers.isEmpty { note("Card", "none, and no framebuffer") }
-    let options = config.display, status = daemon?.status
+    let options = config.display
+    let status = daemon?.status
     judge("display") { _ in
       // The daemon has its own permissions and flags, so its word is better than our guess.
       if let status, status["display"]?.text != "on" { throw Outage(status["reason"]?.text ?? "") }
@@ -103,12 +110,17 @@ package struct Diagnosis {
   }
 
   private mutating func examine(card: Int32) -> Result<CardSurvey, LeaseFailure> {
-    let path = DisplayNodes.path(ofCard: card), system = "/sys/class/drm/card\(card)"
+    let path = DisplayNodes.path(ofCard: card)
+    let system = "/sys/class/drm/card\(card)"
     let found = Result { () throws(LeaseFailure) in try Leasing.survey(card: card, ignoring: daemon?.pid ?? 0) }
-    let master = try? found.get(), holder = master.map { Processes.name(of: $0.pid) }
-    let driver = master?.survey.driver ?? (Files.link(system + "/device/driver") ?? Files.link(system + "/device"))?.lastComponent ?? "unknown"
+    let master = try? found.get()
+    let holder = master.map { Processes.name(of: $0.pid) }
+    let driver =
+      master?.survey.driver ?? (Files.link(system + "/device/driver") ?? Files.link(system + "/device"))?.lastComponent
+      ?? "unknown"
     let outputs = DisplayNodes.outputs(ofCard: card).map { name in
-      let output = master?.survey.outputs.first { $0.name == name }, planes = output.flatMap { master?.survey.overlays(on: $0) }
+      let output = master?.survey.outputs.first { $0.name == name }
+      let planes = output.flatMap { master?.survey.overlays(on: $0) }
       return JSON.compact([
         "name": name, "status": Files.text("\(system)-\(name)/status"), "mode": output?.mode?.size.description,
         "overlay_planes": planes?.count, "free_overlay_planes": planes?.count(where: \.isFree),
@@ -116,10 +128,17 @@ package struct Diagnosis {
     }
     var holding = holder ?? "no app"
     if case .failure(.denied) = found { holding = "an app that only root can see, or none" }
-    note("Card", "\(path), driver \(driver), held by \(holding)", under: "cards", .compact(["path": path, "driver": driver, "holder": holder, "outputs": outputs]))
+    note(
+      "Card", "\(path), driver \(driver), held by \(holding)", under: "cards",
+      .compact(["path": path, "driver": driver, "holder": holder, "outputs": outputs]))
     for output in outputs {
-      let planes = output["overlay_planes"]?.text.map { "\($0) overlay planes (\(output["free_overlay_planes"]?.text ?? "") free)" }
-      let parts = ["name", "status", "mode"].compactMap { output[$0]?.text } + [planes ?? "planes are known only while an app holds the card"]
+      let planes = output["overlay_planes"]?.text.map {
+        "\($0) overlay planes (\(output["free_overlay_planes"]?.text ?? "") free)"
+      }
+      let parts =
+        ["name", "status", "mode"].compactMap { output[$0]?.text } + [
+          planes ?? "planes are known only while an app holds the card"
+        ]
       note("Output", parts.joined(separator: ", "))
     }
     return found.map(\.survey)
@@ -128,32 +147,45 @@ package struct Diagnosis {
   /// Says whether a KMS app hides it.
   private mutating func examine(framebuffer path: String) -> Result<Bool, any Error> {
     do {
-      let device = try Framebuffer(path: path), layout = try device.read().layout, isHidden = device.isHidden
+      let device = try Framebuffer(path: path)
+      let layout = try device.read().layout
+      let isHidden = device.isHidden
       note(
-        "Framebuffer", "\(path), \(layout.size), \(layout.format.bytes * 8) bits" + (isHidden ? ", hidden by the KMS app" : ""),
-        under: "framebuffers", .compact(["path": path, "mode": layout.size.description, "bits": layout.format.bytes * 8, "hidden": isHidden]))
+        "Framebuffer",
+        "\(path), \(layout.size), \(layout.format.bytes * 8) bits" + (isHidden ? ", hidden by the KMS app" : ""),
+        under: "framebuffers",
+        .compact(["path": path, "mode": layout.size.description, "bits": layout.format.bytes * 8, "hidden": isHidden]))
       return .success(isHidden)
     } catch {
-      note("Framebuffer", Outage(error).reason, under: "framebuffers", .compact(["path": path, "error": Outage(error).reason]))
+      note(
+        "Framebuffer", Outage(error).reason, under: "framebuffers",
+        .compact(["path": path, "error": Outage(error).reason]))
       return .failure(error)
     }
   }
 
   private mutating func examineTouch() {
-    let nodes = InputNode.all, options = config.touch, daemon = daemon
+    let nodes = InputNode.all
+    let options = config.touch
+    let daemon = daemon
     for node in nodes where !node.isClone {
-      let kind = node.isMouse ? "absolute mouse" : "touchscreen", isCalibrated = node.calibration != Calibration()
+      let kind = node.isMouse ? "absolute mouse" : "touchscreen"
+      let isCalibrated = node.calibration != Calibration()
       note(
-        "Touch", "\(node.path), \(node.name.quoted), \(kind)" + (isCalibrated ? ", calibrated" : ""), under: "touch_devices",
+        "Touch", "\(node.path), \(node.name.quoted), \(kind)" + (isCalibrated ? ", calibrated" : ""),
+        under: "touch_devices",
         .compact(["path": node.path, "name": node.name, "kind": kind, "calibrated": isCalibrated]))
     }
     if nodes.isEmpty { note("Touch", "none") }
     judge("touch") { _ in
-      if options.mode == .off || daemon?.status["touch"]?.text == "off" { return "it is off, so every touch is the app's" }
+      if options.mode == .off || daemon?.status["touch"]?.text == "off" {
+        return "it is off, so every touch is the app's"
+      }
       if let reason = daemon?.status["touch_reason"]?.text { throw Problem(reason) }
       let chosen = try InputNode.choose(options.device, among: nodes)
       for device in daemon?.status["touch_devices"]?.items ?? [] {
-        guard let real = device["path"]?.text.flatMap(DeviceNode.init), let clone = device["clone"]?.text.flatMap(DeviceNode.init),
+        guard let real = device["path"]?.text.flatMap(DeviceNode.init),
+          let clone = device["clone"]?.text.flatMap(DeviceNode.init),
           case .starved(let pid) = Processes.readers(of: real, clone: clone, ignoring: daemon?.pid ?? 0)
         else { continue }
         throw Problem("banner taps reach the app too, because " + Processes.starvation(of: pid, reading: real.path))
@@ -162,15 +194,19 @@ package struct Diagnosis {
         throw Problem("no permission to use \(closed.path); add the daemon's user to the input group")
       }
       if daemon == nil, access("/dev/uinput", W_OK) != 0 {
-        throw Problem("banner taps will reach the app too, because /dev/uinput cannot be used; load the uinput module, and give the daemon access to it")
+        throw Problem(
+          "banner taps will reach the app too, because /dev/uinput cannot be used; load the uinput module, and give the daemon access to it"
+        )
       }
       return "a touch on a banner is kept from the app, and every other reaches it"
     }
   }
 
   private mutating func examineFonts() {
-    let catalog = FontCatalog(files: config.fonts), request = config.settings.style(named: config.settings.style).fontRequests[1]
-    let text = catalog.file(for: request)?.path, emoji = catalog.answer(.init(request: request, scalars: [0x1F4E6], isEmoji: true))?.path
+    let catalog = FontCatalog(files: config.fonts)
+    let request = config.settings.style(named: config.settings.style).fontRequests[1]
+    let text = catalog.file(for: request)?.path
+    let emoji = catalog.answer(.init(request: request, scalars: [0x1F4E6], isEmoji: true))?.path
     for (use, path, absence) in [("text", text, "none"), ("emoji", emoji, "none (fonts-noto-color-emoji has them)")] {
       note("Font", "\(use): \(path ?? absence)", under: "fonts", .compact(["use": use, "path": path]))
     }
@@ -184,7 +220,8 @@ package struct Diagnosis {
     let user = getpwuid(geteuid()).map { String(cString: $0.pointee.pw_name) } ?? String(geteuid())
     let (canTrace, hasUinput) = (Privilege.canTrace, access("/dev/uinput", W_OK) == 0)
     note(
-      "Permissions", "as \(user): CAP_SYS_PTRACE \(canTrace ? "yes" : "no"), /dev/uinput \(hasUinput ? "yes" : "no")", under: "permissions",
+      "Permissions", "as \(user): CAP_SYS_PTRACE \(canTrace ? "yes" : "no"), /dev/uinput \(hasUinput ? "yes" : "no")",
+      under: "permissions",
       .compact(["user": user, "ptrace": canTrace, "uinput": hasUinput]))
   }
 }

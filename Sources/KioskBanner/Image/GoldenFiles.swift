@@ -6,11 +6,14 @@ package struct GoldenFiles {
   private let directory: String?
   private let isChecking: Bool
 
-  package init(directory: String? = nil, isChecking: Bool) { (self.directory, self.isChecking) = (directory, isChecking) }
+  package init(directory: String? = nil, isChecking: Bool) {
+    (self.directory, self.isChecking) = (directory, isChecking)
+  }
 
   /// A failed check leaves `NAME.actual.png` and `NAME.diff.png`, and one that passes removes them.
   package func take(_ picture: Picture, as file: String) throws {
-    let path = directory.map(file.resolved) ?? file, png = try picture.png()
+    let path = directory.map(file.resolved) ?? file
+    let png = try picture.png()
     guard isChecking else {
       try Files.makeDirectory(path.parentPath, mode: 0o755)
       return try Files.write(png, to: path)
@@ -18,14 +21,19 @@ package struct GoldenFiles {
     let stem = path.lowercased().hasSuffix(".png") ? String(path.dropLast(4)) : path
     let (actualPath, diffPath) = (stem + ".actual.png", stem + ".diff.png")
     // Both go through the same decoder, so that only a real difference shows.
-    let actual = try Self.decode(png), golden = Result { try Self.decode(Files.read(path, limit: 512 << 20)) }
+    let actual = try Self.decode(png)
+    let golden = Result { try Self.decode(Files.read(path, limit: 512 << 20)) }
     let (diff, count) = Self.difference(actual, try? golden.get())
-    guard count > 0 else { return [actualPath, diffPath].forEach { unlink($0) } }
+    guard count > 0 else {
+      for stale in [actualPath, diffPath] { unlink(stale) }
+      return
+    }
     try Files.makeDirectory(path.parentPath, mode: 0o755)
     try Files.write(png, to: actualPath)
     try Files.write(diff.png(), to: diffPath)
     switch golden {
-    case .failure(let error): throw Problem("\(error); if \(actualPath.printable) is right, record it by running without --check")
+    case .failure(let error):
+      throw Problem("\(error); if \(actualPath.printable) is right, record it by running without --check")
     case .success(let golden):
       let how = golden.size == actual.size ? "differs in \(count) pixels" : "is \(golden.size), not \(actual.size)"
       throw Problem("\(path.printable) \(how); see \(actualPath.printable) and \(diffPath.printable)")
@@ -38,7 +46,8 @@ package struct GoldenFiles {
 
   /// A faint copy of `actual`, with each pixel that differs in magenta.
   private static func difference(_ actual: Picture, _ golden: Picture?) -> (picture: Picture, count: Int) {
-    let diff = Picture(unfilled: actual.size), other = golden?.size == actual.size ? golden : nil
+    let diff = Picture(unfilled: actual.size)
+    let other = golden?.size == actual.size ? golden : nil
     var count = 0
     for index in 0..<actual.byteCount / 4 {
       let isSame = other?.pixels[index] == actual.pixels[index]

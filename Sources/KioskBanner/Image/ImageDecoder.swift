@@ -16,15 +16,18 @@ package final class ImageDecoder {
   private init(longestSide: Int, pixelLimit: Int) { (self.longestSide, self.pixelLimit) = (longestSide, pixelLimit) }
 
   /// The image, upright, and no larger than `longestSide` either way.
-  package static func decode(_ bytes: [UInt8], longestSide: Int, pixelLimit: Int = Limits.imagePixels) throws -> Picture {
+  package static func decode(_ bytes: [UInt8], longestSide: Int, pixelLimit: Int = Limits.imagePixels) throws -> Picture
+  {
     var bytes = bytes
     return try bytes.withUnsafeMutableBytes { buffer in
-      try ImageDecoder(longestSide: longestSide, pixelLimit: pixelLimit).run(fmemopen(buffer.baseAddress, buffer.count, "r"), size: buffer.count)
+      try ImageDecoder(longestSide: longestSide, pixelLimit: pixelLimit).run(
+        fmemopen(buffer.baseAddress, buffer.count, "r"), size: buffer.count)
     }
   }
 
   package static func decode(_ file: Descriptor, longestSide: Int) throws -> Picture {
-    try ImageDecoder(longestSide: longestSide, pixelLimit: Limits.imagePixels).run(fdopen(dup(file.raw), "r"), size: file.status.st_size)
+    try ImageDecoder(longestSide: longestSide, pixelLimit: Limits.imagePixels).run(
+      fdopen(dup(file.raw), "r"), size: file.status.st_size)
   }
 
   private func run(_ stream: UnsafeMutablePointer<FILE>?, size: Int) throws -> Picture {
@@ -38,7 +41,9 @@ package final class ImageDecoder {
 
     var sink = kn_image_sink()
     sink.context = Unmanaged.passUnretained(self).toOpaque()
-    sink.inspect = { ImageDecoder.from($0)?.inspect(width: $1, height: $2, exif: Array(UnsafeBufferPointer(start: $3, count: $4))) ?? 0 }
+    sink.inspect = {
+      ImageDecoder.from($0)?.inspect(width: $1, height: $2, exif: Array(UnsafeBufferPointer(start: $3, count: $4))) ?? 0
+    }
     sink.begin = { ImageDecoder.from($0)?.begin(Size(width: $1, height: $2)) }
     sink.pixels = { ImageDecoder.from($0)?.take(UnsafeBufferPointer(start: $1, count: $2 * 4), x: $3, step: $4, y: $5) }
     guard signature[0] == 0x89 ? kn_decode_png(stream, &sink) : kn_decode_jpeg(stream, &sink), let picture else {
@@ -46,7 +51,8 @@ package final class ImageDecoder {
     }
     if factor > 1 { average(into: picture) }
     let fits = max(picture.size.width, picture.size.height) <= longestSide
-    return orientation.apply(to: fits ? picture : picture.scaled(to: source.fitted(in: Size(width: longestSide, height: longestSide))))
+    return orientation.apply(
+      to: fits ? picture : picture.scaled(to: source.fitted(in: Size(width: longestSide, height: longestSide))))
   }
 
   private static func from(_ context: UnsafeMutableRawPointer?) -> ImageDecoder? {
@@ -71,13 +77,20 @@ package final class ImageDecoder {
 
   private func take(_ rgba: UnsafeBufferPointer<UInt8>, x first: Int, step: Int, y: Int) {
     guard let picture else { return }
-    let factor = factor, row = picture.row(y / factor), offset = y / factor * picture.size.width
-    var column = first / factor, within = first % factor
+    let factor = factor
+    let row = picture.row(y / factor)
+    let offset = y / factor * picture.size.width
+    var column = first / factor
+    var within = first % factor
     sums.withUnsafeMutableBufferPointer { sums in
       for index in stride(from: 0, to: rgba.count, by: 4) {
         let solid = 0xFF00_0000 | UInt32(rgba[index]) << 16 | UInt32(rgba[index + 1]) << 8 | UInt32(rgba[index + 2])
         let pixel = rgba[index + 3] == 255 ? solid : solid.scaled(by: rgba[index + 3])
-        if factor == 1 { row[column] = pixel } else { sums[offset + column] &+= SIMD4(pixel & 255, pixel >> 8 & 255, pixel >> 16 & 255, pixel >> 24) }
+        if factor == 1 {
+          row[column] = pixel
+        } else {
+          sums[offset + column] &+= SIMD4(pixel & 255, pixel >> 8 & 255, pixel >> 16 & 255, pixel >> 24)
+        }
         within += step
         while within >= factor { (column, within) = (column + 1, within - factor) }
       }
@@ -104,7 +117,8 @@ extension Picture {
       return (pixel & 0xFF00_FF00 | (pixel >> 16 & 255) | (pixel & 255) << 16).littleEndian
     }
     // The stream writes to these until it is closed, so they need addresses that last.
-    let start = UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>.allocate(capacity: 1), count = UnsafeMutablePointer<Int>.allocate(capacity: 1)
+    let start = UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>.allocate(capacity: 1)
+    let count = UnsafeMutablePointer<Int>.allocate(capacity: 1)
     start.initialize(to: nil)
     defer {
       free(start.pointee)
@@ -112,7 +126,9 @@ extension Picture {
       count.deallocate()
     }
     guard let stream = open_memstream(start, count) else { throw SystemError("encoding a PNG") }
-    let isWritten = rgba.withUnsafeBytes { kn_encode_png(stream, $0.bindMemory(to: UInt8.self).baseAddress, size.width, size.height) }
+    let isWritten = rgba.withUnsafeBytes {
+      kn_encode_png(stream, $0.bindMemory(to: UInt8.self).baseAddress, size.width, size.height)
+    }
     guard fclose(stream) == 0, isWritten else { throw Problem("a \(size) PNG could not be encoded") }
     return Array(UnsafeRawBufferPointer(start: start.pointee, count: count.pointee))
   }

@@ -36,7 +36,9 @@ package final class LeaseHelper: @unchecked Sendable {
   /// Ends the helper, when there will be no use for it.
   func dismiss() { shutdown(socket.raw, Int32(SHUT_RDWR)) }
 
-  func lease(cards: [Int32], output: Int32, attempt: Int32) throws(LeaseFailure) -> (lease: Descriptor, holder: Descriptor) {
+  func lease(cards: [Int32], output: Int32, attempt: Int32) throws(LeaseFailure) -> (
+    lease: Descriptor, holder: Descriptor
+  ) {
     var worst = LeaseFailure.noCard
     for card in cards {
       let (result, files) = ask(.lease, card, output, attempt) ?? (LeaseFailure.helperGone.rawValue, [])
@@ -48,7 +50,9 @@ package final class LeaseHelper: @unchecked Sendable {
 
   func readers(of real: String, clone: String) -> Processes.Readers {
     let numbers = [real, clone].compactMap { Int32($0.lastComponent.dropFirst("event".count)) }
-    guard numbers.count == 2, let (result, _) = ask(.readers, numbers[0], numbers[1]), result >= 0 else { return .unknown }
+    guard numbers.count == 2, let (result, _) = ask(.readers, numbers[0], numbers[1]), result >= 0 else {
+      return .unknown
+    }
     return result == 0 ? .served : .starved(result)
   }
 
@@ -59,7 +63,9 @@ package final class LeaseHelper: @unchecked Sendable {
     return file
   }
 
-  private func ask(_ verb: Verb, _ first: Int32 = 0, _ second: Int32 = 0, _ third: Int32 = 0) -> (result: Int32, files: [Descriptor])? {
+  private func ask(_ verb: Verb, _ first: Int32 = 0, _ second: Int32 = 0, _ third: Int32 = 0) -> (
+    result: Int32, files: [Descriptor]
+  )? {
     lock {
       serial &+= 1
       guard Self.send([serial, verb.rawValue, first, second, third, 0, 0, 0], on: socket.raw) else { return nil }
@@ -79,7 +85,9 @@ package final class LeaseHelper: @unchecked Sendable {
   }
 
   static func receive(on socket: Int32) -> (message: Message, files: [Descriptor])? {
-    var message = Message(), raw: [Int32] = [0, 0, 0, 0], count: Int32 = 0
+    var message = Message()
+    var raw: [Int32] = [0, 0, 0, 0]
+    var count: Int32 = 0
     let size = kn_receive_fds(socket, &message, MemoryLayout<Message>.size, &raw, &count)
     let files = raw.prefix(Int(count)).map(Descriptor.init(owning:))
     return size == MemoryLayout<Message>.size ? (message, files) : nil

@@ -17,7 +17,8 @@ struct LeaseServer {
     Privilege.keepOnlyTracing()
     while true {
       name("kiosk-keeper")
-      let keeper = try? Descriptor(kn_pidfd_open(getpid()), "pidfd_open"), child = kn_fork()
+      let keeper = try? Descriptor(kn_pidfd_open(getpid()), "pidfd_open")
+      let child = kn_fork()
       if child == 0 {
         name("kiosk-lease")
         var server = LeaseServer(socket: socket, daemon: daemon)
@@ -49,7 +50,8 @@ struct LeaseServer {
     switch LeaseHelper.Verb(rawValue: request[1]) {
     case .lease:
       do throws(LeaseFailure) {
-        let found = try Leasing.withMaster(ofCard: request[2], likely: lastHolder, ignoring: daemon) { master throws(LeaseFailure) in
+        let found = try Leasing.withMaster(ofCard: request[2], likely: lastHolder, ignoring: daemon) {
+          master throws(LeaseFailure) in
           try Leasing.lease(from: master, output: request[3], attempt: request[4])
         }
         lastHolder = found.pid
@@ -58,7 +60,8 @@ struct LeaseServer {
         return (error.rawValue, [])
       }
     case .readers:
-      guard let real = DeviceNode("/dev/input/event\(request[2])"), let clone = DeviceNode("/dev/input/event\(request[3])")
+      guard let real = DeviceNode("/dev/input/event\(request[2])"),
+        let clone = DeviceNode("/dev/input/event\(request[3])")
       else { return (-1, []) }
       switch Processes.readers(of: real, clone: clone, ignoring: daemon) {
       case .served: return (0, [])

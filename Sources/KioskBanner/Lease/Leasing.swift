@@ -4,24 +4,34 @@ import Glibc
 
 /// Why there is no lease, from the least telling reason to the most.
 package enum LeaseFailure: Int32, Error {
-  case noCard = 1, noMaster, unseen, denied, oldKernel, helperGone, dark, refused, lessee, planesBusy, noPlane
+  case noCard = 1
+  case noMaster, unseen, denied, oldKernel, helperGone, dark, refused, lessee, planesBusy, noPlane
 
   var mayHaveNoMaster: Bool { rawValue <= Self.helperGone.rawValue }
 
   package var outage: Outage {
     switch self {
-    case .noCard: Outage("there is no DRM card or framebuffer; load the display's driver, or use --display offscreen:800x480")
-    case .noMaster: Outage("no app holds the display; start the app, or use --display drm-own for a screen that has none")
-    case .unseen: Outage("a KMS app holds the display from where it cannot be seen; share its PID namespace, or use --drm-fd")
-    case .denied: Outage("no permission to reach the app's display; start the daemon as root or with CAP_SYS_PTRACE, or use --drm-fd")
+    case .noCard:
+      Outage("there is no DRM card or framebuffer; load the display's driver, or use --display offscreen:800x480")
+    case .noMaster:
+      Outage("no app holds the display; start the app, or use --display drm-own for a screen that has none")
+    case .unseen:
+      Outage("a KMS app holds the display from where it cannot be seen; share its PID namespace, or use --drm-fd")
+    case .denied:
+      Outage(
+        "no permission to reach the app's display; start the daemon as root or with CAP_SYS_PTRACE, or use --drm-fd")
     case .oldKernel: Outage("pidfd_getfd is missing; use Linux 5.6 or later, and allow it in any system call filter")
     case .helperGone: Outage("the lease helper does not answer; restart the daemon")
     case .dark: .dark
     case .refused: Outage("the kernel refused a lease of the overlay plane; see dmesg")
-    case .lessee: Outage("the output is leased already, and a lease cannot be leased further; have its maker lease a plane for --drm-fd")
+    case .lessee:
+      Outage(
+        "the output is leased already, and a lease cannot be leased further; have its maker lease a plane for --drm-fd")
     case .planesBusy: Outage("the app uses every overlay plane; have it leave one free")
     case .noPlane:
-      Outage("this hardware has no overlay plane, so nothing can show above a KMS app; run the app on fbdev, or draw banners inside it with the KioskBanner library")
+      Outage(
+        "this hardware has no overlay plane, so nothing can show above a KMS app; run the app on fbdev, or draw banners inside it with the KioskBanner library"
+      )
     }
   }
 }
@@ -30,7 +40,9 @@ package enum LeaseFailure: Int32, Error {
 package enum Leasing {
   /// Leases an output and one free overlay plane from a master's descriptor.
   static func lease(from master: Int32, output key: Int32, attempt: Int32) throws(LeaseFailure) -> Descriptor {
-    guard drmIsMaster(master) != 0, let survey = try? CardSurvey(card: master), !survey.crtcs.isEmpty else { throw .noMaster }
+    guard drmIsMaster(master) != 0, let survey = try? CardSurvey(card: master), !survey.crtcs.isEmpty else {
+      throw .noMaster
+    }
     let (output, plane) = try survey.choose(output: key, attempt: attempt)
     var lessee: UInt32 = 0
     let result = drmModeCreateLease(master, [output.id, output.crtc, plane.id], 3, O_CLOEXEC | O_NONBLOCK, &lessee)
@@ -53,7 +65,8 @@ package enum Leasing {
         return nil
       }
       for number in open[0] {
-        let process = try? Descriptor(kn_pidfd_open(pid), ""), borrowed = process.map { kn_pidfd_getfd($0.raw, number) } ?? -1
+        let process = try? Descriptor(kn_pidfd_open(pid), "")
+        let borrowed = process.map { kn_pidfd_getfd($0.raw, number) } ?? -1
         if borrowed < 0 { note(errno == ENOSYS ? .oldKernel : errno == EPERM ? .denied : .noMaster) }
         guard let process, borrowed >= 0 else { continue }
         let master = Descriptor(owning: borrowed)
@@ -72,9 +85,13 @@ package enum Leasing {
   }
 
   /// Looks at a card through its master. The daemon's lease would pass for one, and show only its own plane.
-  package static func survey(card number: Int32, ignoring daemon: pid_t) throws(LeaseFailure) -> (survey: CardSurvey, pid: pid_t) {
+  package static func survey(card number: Int32, ignoring daemon: pid_t) throws(LeaseFailure) -> (
+    survey: CardSurvey, pid: pid_t
+  ) {
     let found = try withMaster(ofCard: number, ignoring: daemon) { master throws(LeaseFailure) in
-      guard drmIsMaster(master) != 0, let survey = try? CardSurvey(card: master), !survey.crtcs.isEmpty else { throw .noMaster }
+      guard drmIsMaster(master) != 0, let survey = try? CardSurvey(card: master), !survey.crtcs.isEmpty else {
+        throw .noMaster
+      }
       return survey
     }
     return (found.value, found.pid)

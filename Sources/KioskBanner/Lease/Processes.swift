@@ -26,7 +26,9 @@ package enum Processes {
   /// In the order of their ids.
   static var all: [pid_t] { Files.names(in: "/proc").compactMap { pid_t($0) }.filter { $0 != getpid() } }
 
-  package static func name(of pid: pid_t) -> String { "\(Files.text("/proc/\(pid)/comm")?.printable ?? "a process") (pid \(pid))" }
+  package static func name(of pid: pid_t) -> String {
+    "\(Files.text("/proc/\(pid)/comm")?.printable ?? "a process") (pid \(pid))"
+  }
 
   /// For each node, the descriptors that a process may have open on it; nil if we may not look.
   static func descriptors(of pid: pid_t, on nodes: [DeviceNode]) -> [[Int32]]? {

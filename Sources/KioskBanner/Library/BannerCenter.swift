@@ -30,7 +30,9 @@ public final class BannerCenter: @unchecked Sendable {
   private var line: DaemonLine?
 
   /// Makes a centre. It connects when first used, and again after the daemon restarts.
-  public init(directory: String? = nil, defaults: Defaults = Defaults()) { (self.directory, storedDefaults) = (directory, defaults) }
+  public init(directory: String? = nil, defaults: Defaults = Defaults()) {
+    (self.directory, storedDefaults) = (directory, defaults)
+  }
 
   deinit { line?.hangUp() }
 
@@ -48,7 +50,9 @@ public final class BannerCenter: @unchecked Sendable {
 
   /// Shows a banner, and returns once the daemon has it.
   @discardableResult
-  public func show(_ banner: Banner) throws(BannerError) -> BannerHandle { BannerHandle(try submit(banner), center: self) }
+  public func show(_ banner: Banner) throws(BannerError) -> BannerHandle {
+    BannerHandle(try submit(banner), center: self)
+  }
 
   /// Removes a banner. One that has gone already is no error.
   public func dismiss(id: String) throws(BannerError) { _ = try request(.compact(["cmd": "dismiss", "id": id])) }
@@ -57,9 +61,12 @@ public final class BannerCenter: @unchecked Sendable {
   public func dismissAll() throws(BannerError) { _ = try request(.compact(["cmd": "dismiss", "all": true])) }
 
   func submit(_ given: Banner) throws(BannerError) -> BannerHandle.Receipt {
-    var banner = given, warnings: [String] = []
+    var banner = given
+    var warnings: [String] = []
     let defaults = defaults
-    (banner.style, banner.font, banner.height) = (given.style ?? defaults.style, given.font ?? defaults.font, given.height ?? defaults.height)
+    (banner.style, banner.font, banner.height) = (
+      given.style ?? defaults.style, given.font ?? defaults.font, given.height ?? defaults.height
+    )
     if banner.urgency != .critical { banner.timeout = given.timeout ?? defaults.timeout }
     let (reply, ending) = try request(banner.command(follows: true, warnings: &warnings))
     guard let id = reply["id"]?.text, let ending else { throw .refused("the daemon's reply has no id") }

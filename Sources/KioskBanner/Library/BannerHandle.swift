@@ -54,11 +54,11 @@ public final class BannerHandle: @unchecked Sendable {
 /// An outcome to come, which any number of tasks may wait for.
 final class Ending: @unchecked Sendable {
   private let lock: Lock = Lock()
-  private var result: Result<BannerOutcome, BannerError>?
+  private var result: Result<BannerOutcome, any Error>?
   private var waiters: [AsyncThrowingStream<BannerOutcome, any Error>.Continuation] = []
 
   /// The first result stands.
-  func resolve(_ given: Result<BannerOutcome, BannerError>) {
+  func resolve(_ given: Result<BannerOutcome, any Error>) {
     let (result, waiters) = lock {
       defer { (self.result, self.waiters) = (self.result ?? given, []) }
       return (self.result ?? given, self.waiters)

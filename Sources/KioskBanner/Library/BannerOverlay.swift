@@ -24,7 +24,9 @@ public final class BannerOverlay: @unchecked Sendable {
   ///   - height: Its height.
   ///   - config: A config file's path; nil for the defaults.
   ///   - onEvent: Called from within this overlay's methods, and free to call them.
-  public init(width: Int, height: Int, config: String? = nil, onEvent: @escaping @Sendable (Event) -> Void = { _ in }) throws(BannerError) {
+  public init(width: Int, height: Int, config: String? = nil, onEvent: @escaping @Sendable (Event) -> Void = { _ in })
+    throws(BannerError)
+  {
     let size = try BannerError.wrapping { try Size(parsing: "\(width)x\(height)") }
     (shared, plane) = (try SharedEngine(config: config, onEvent: onEvent), nil)
     shared.use { $0.stage.setScreen(size) }
@@ -35,7 +37,9 @@ public final class BannerOverlay: @unchecked Sendable {
   ///   - drmDescriptor: The app's DRM master descriptor. It must stay open as long as the overlay lives.
   ///   - config: A config file's path; nil for the defaults.
   ///   - onEvent: Called on any thread, and free to call this overlay's methods.
-  public init(drmDescriptor: Int32, config: String? = nil, onEvent: @escaping @Sendable (Event) -> Void = { _ in }) throws(BannerError) {
+  public init(drmDescriptor: Int32, config: String? = nil, onEvent: @escaping @Sendable (Event) -> Void = { _ in })
+    throws(BannerError)
+  {
     let shared = try SharedEngine(config: config, onEvent: onEvent)
     (self.shared, plane) = (shared, try BannerError.wrapping { try PlaneThread(master: drmDescriptor, shared: shared) })
   }
@@ -67,7 +71,9 @@ public final class BannerOverlay: @unchecked Sendable {
   ///   a finger's `down` to its `up`.
   public func touch(_ phase: TouchPhase, finger: Int = 0, x: Double, y: Double) -> Bool {
     let place = [x, y].map { $0.isNaN ? -1 : $0.clamped(to: -100_000...100_000) }
-    return change { $0.stage.handle(Touch(phase, finger: finger, point: Point(x: place[0], y: place[1]), time: $0.stage.now)) }
+    return change {
+      $0.stage.handle(Touch(phase, finger: finger, point: Point(x: place[0], y: place[1]), time: $0.stage.now))
+    }
   }
 
   /// How soon `draw` would give another picture: zero while a banner moves, and nil if nothing is going to change.
@@ -85,10 +91,15 @@ public final class BannerOverlay: @unchecked Sendable {
   ///   - bytesPerRow: The distance from one row to the next.
   public func draw(over pixels: UnsafeMutableRawBufferPointer, bytesPerRow: Int) throws(BannerError) {
     try shared.use { engine throws(BannerError) in
-      guard plane == nil, let size = engine.stage.screen?.size else { throw .refused("an overlay on a DRM plane draws by itself") }
-      guard let base = pixels.baseAddress, (size.width * 4...1 << 20).contains(bytesPerRow), (bytesPerRow | Int(bitPattern: base)) % 4 == 0,
+      guard plane == nil, let size = engine.stage.screen?.size else {
+        throw .refused("an overlay on a DRM plane draws by itself")
+      }
+      guard let base = pixels.baseAddress, (size.width * 4...1 << 20).contains(bytesPerRow),
+        (bytesPerRow | Int(bitPattern: base)) % 4 == 0,
         pixels.count >= bytesPerRow * (size.height - 1) + size.width * 4
-      else { throw .refused("\(pixels.count) bytes in rows of \(bytesPerRow) do not hold \(size) aligned 32-bit pixels") }
+      else {
+        throw .refused("\(pixels.count) bytes in rows of \(bytesPerRow) do not hold \(size) aligned 32-bit pixels")
+      }
       engine.stage.compose(&scene, at: engine.stage.now)
       frame.load(scene)
       frame.blend(over: Surface(base: base, pitch: bytesPerRow, area: Rect(size: size)))

@@ -41,7 +41,7 @@ final class DaemonLine: @unchecked Sendable {
   private func listen() {
     while let message = try? client.receive(within: nil) { take(message) }
     hangUp()
-    for ending in endings.values { ending.resolve(.failure(.disconnected)) }
+    for ending in endings.values { ending.resolve(.failure(BannerError.disconnected)) }
     eventfd_write(bell.raw, 1)
   }
 

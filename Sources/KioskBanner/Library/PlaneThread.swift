@@ -19,11 +19,13 @@ final class PlaneThread: @unchecked Sendable {
     var options = shared.use { $0.theme.config.display }
     options.backend = .drm
     let source = MachineDisplays(options: options, lessor: .master(master), directory: nil, errands: worker)
-    presenter = Presenter(keeper: DisplayKeeper(source: source, rotation: options.rotation, loop: loop, errands: worker))
+    presenter = Presenter(
+      keeper: DisplayKeeper(source: source, rotation: options.rotation, loop: loop, errands: worker))
     presenter.keeper.whenKnown(at: .now) {}
     worker.finishAll()
     if let outage = presenter.keeper.report.outage, !outage.isDark {
-      throw Problem(outage == LeaseFailure.noMaster.outage ? "descriptor \(master) is not the master of a DRM card" : outage.reason)
+      throw Problem(
+        outage == LeaseFailure.noMaster.outage ? "descriptor \(master) is not the master of a DRM card" : outage.reason)
     }
     let watch = try loop.watch(bell) { [bell] _ in bell.drain() }
     try startThread { withExtendedLifetime(watch) { self.run() } }

@@ -8,7 +8,10 @@ extension Daemon {
       "dropped": counters.dropped, "frames": presenter.frames, "clients": control.clientCount,
     ])
     return presenter.keeper.report.json.adding(touch?.json ?? .compact(["touch": "off"])).adding(engine.stage.summary)
-      .adding(["counters": counts, "uptime": (.now - started).micros / 1_000_000, "version": Release.version, "pid": Int(getpid())])
+      .adding([
+        "counters": counts, "uptime": (.now - started).micros / 1_000_000, "version": Release.version,
+        "pid": Int(getpid()),
+      ])
   }
 
   func perform(for connection: Connection, _ parsed: Result<Request, any Error>) {
@@ -18,8 +21,11 @@ extension Daemon {
     switch request.command {
     case .reload: reload(for: connection, warnings: request.warnings)
     case .show(let banner, let follows):
-      withDisplay(for: connection) { [self] in show(banner, follows: follows, for: connection, warnings: request.warnings) }
-    case .status, .watch, .center, .screenshot: withDisplay(for: connection) { [self] in performNow(request, for: connection) }
+      withDisplay(for: connection) { [self] in
+        show(banner, follows: follows, for: connection, warnings: request.warnings)
+      }
+    case .status, .watch, .center, .screenshot:
+      withDisplay(for: connection) { [self] in performNow(request, for: connection) }
     default: performNow(request, for: connection)
     }
   }
@@ -80,7 +86,8 @@ extension Daemon {
       config.display.backend = options.backend ?? config.display.backend
       return Theme(config)
     }
-    offLoop(for: connection, { Result { try Problem.about("the config was refused, and the old one stays", load) } }) { [self] result in
+    offLoop(for: connection, { Result { try Problem.about("the config was refused, and the old one stays", load) } }) {
+      [self] result in
       answer(connection, warnings: warnings) { warnings in
         adopt(try result.get())
         warnings += engine.theme.warnings
@@ -91,7 +98,9 @@ extension Daemon {
   }
 
   /// The connection's next command waits for this one, so that each sender's order holds.
-  private func offLoop<Value>(for connection: Connection?, _ work: @escaping () -> Value, then finish: @escaping (Value) -> Void) {
+  private func offLoop<Value>(
+    for connection: Connection?, _ work: @escaping () -> Value, then finish: @escaping (Value) -> Void
+  ) {
     connection?.isBusy = true
     worker.run(work) { value in
       connection?.isBusy = false
@@ -100,12 +109,17 @@ extension Daemon {
   }
 
   /// Replies on the socket. Where there is nobody to reply to, what went wrong is logged.
-  private func answer(_ connection: Connection?, warnings given: [String] = [], _ body: (inout [String]) throws -> JSON) {
+  private func answer(_ connection: Connection?, warnings given: [String] = [], _ body: (inout [String]) throws -> JSON)
+  {
     var warnings = given
     let client = connection?.isFIFO == false ? connection : nil
     do {
       let reply = try body(&warnings)
-      if let client { client.send(reply: .reply(reply, warnings: warnings)) } else { for warning in warnings { log(warning) } }
+      if let client {
+        client.send(reply: .reply(reply, warnings: warnings))
+      } else {
+        for warning in warnings { log(warning) }
+      }
     } catch {
       counters.errors += 1
       if let client { client.send(reply: .refusal(error)) } else { complain(error) }

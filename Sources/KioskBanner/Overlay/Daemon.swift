@@ -70,17 +70,20 @@ package final class Daemon {
 
     loop = try EventLoop()
     (worker, displayWorker, touchWorker) = try (Worker(loop: loop), Worker(loop: loop), Worker(loop: loop))
-    let fifo = try supervisor.fifo ?? directory.openFIFO(log: log), listener = try supervisor.listener ?? directory.openSocket()
+    let fifo = try supervisor.fifo ?? directory.openFIFO(log: log)
+    let listener = try supervisor.listener ?? directory.openSocket()
     for descriptor in [fifo, listener] { descriptor.setNonBlocking() }
     control = try ControlServer(fifo: fifo, listener: listener, loop: loop, log: log)
-    let displays = MachineDisplays(options: config.display, lessor: lessor, directory: directory.path, errands: displayWorker)
-    presenter = Presenter(keeper: DisplayKeeper(source: displays, rotation: config.display.rotation, loop: loop, errands: displayWorker))
+    let displays = MachineDisplays(
+      options: config.display, lessor: lessor, directory: directory.path, errands: displayWorker)
+    presenter = Presenter(
+      keeper: DisplayKeeper(source: displays, rotation: config.display.rotation, loop: loop, errands: displayWorker))
 
-    watches.append(try loop.watch(signals.descriptor) { [unowned self] _ in
-      while let number = signals.take() { if number == SIGHUP { reload(for: nil) } else { exitStatus = 0 } }
-    })
-    if case .offscreen? = options.backend { return helper.dismiss() }
-    watchHardware()
+    watches.append(
+      try loop.watch(signals.descriptor) { [unowned self] _ in
+        while let number = signals.take() { if number == SIGHUP { reload(for: nil) } else { exitStatus = 0 } }
+      })
+    if case .offscreen? = options.backend { helper.dismiss() } else { watchHardware() }
     startTouch()
   }
 
@@ -94,7 +97,8 @@ package final class Daemon {
     while exitStatus == nil {
       let wakes = (engine.stage.nextWake, presenter.keeper.nextWake, control.nextWake, touch?.nextWake)
       let chores = Time.earliest(.earliest(store.nextWake, supervisor.nextWake), stillness.trimAt)
-      let count = loop.wait(until: .earliest(.earliest(.earliest(wakes.0, wakes.1), .earliest(wakes.2, wakes.3)), chores))
+      let count = loop.wait(
+        until: .earliest(.earliest(.earliest(wakes.0, wakes.1), .earliest(wakes.2, wakes.3)), chores))
       engine.stage.advance(to: .now)
       publishEvents()
       loop.dispatch(count)
@@ -130,10 +134,12 @@ package final class Daemon {
 
   /// Takes up a new config, opening the display and the touchscreens anew only if their part of it changed.
   func adopt(_ theme: Theme) {
-    let old = engine.theme.config, new = theme.config
+    let old = engine.theme.config
+    let new = theme.config
     engine.use(theme)
     if new.display != old.display {
-      let displays = MachineDisplays(options: new.display, lessor: lessor, directory: directory.path, errands: displayWorker)
+      let displays = MachineDisplays(
+        options: new.display, lessor: lessor, directory: directory.path, errands: displayWorker)
       presenter.keeper.use(displays, rotation: new.display.rotation, at: .now)
     }
     guard new.touch != old.touch || new.display.backend != old.display.backend else { return }
@@ -160,9 +166,12 @@ package final class Daemon {
     let config = engine.theme.config
     if case .offscreen = config.display.backend { return }
     guard config.touch.mode != .off else { return }
-    let setting = TouchSetting(options: config.touch, directory: directory.path, loop: loop, errands: touchWorker, helper: helper, supervisor: supervisor)
+    let setting = TouchSetting(
+      options: config.touch, directory: directory.path, loop: loop, errands: touchWorker, helper: helper,
+      supervisor: supervisor)
     touch = TouchRouter(setting) { [unowned self] report in
-      let display = presenter.keeper.report, size = display.size ?? Size(width: 0, height: 0)
+      let display = presenter.keeper.report
+      let size = display.size ?? Size(width: 0, height: 0)
       let unit = config.touch.space == .panel ? display.rotation.inverse.turn(unit: report.point) : report.point
       let point = Point(x: unit.x * Double(size.width), y: unit.y * Double(size.height))
       return engine.stage.handle(Touch(report.phase, finger: report.finger, point: point, time: report.time))

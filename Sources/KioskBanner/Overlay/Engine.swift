@@ -32,12 +32,15 @@ package final class Engine {
 
   /// Applies the rules.
   package func submit(_ banner: Banner) throws -> Submission {
-    guard let ruled = try theme.config.rules.applied(to: banner) else { return Submission(banner: banner, isSkipped: true) }
+    guard let ruled = try theme.config.rules.applied(to: banner) else {
+      return Submission(banner: banner, isSkipped: true)
+    }
     var submission = Submission(banner: ruled, isIconTrusted: ruled.icon != banner.icon)
     let settings = stage.settings
     if let name = ruled.style?.name, settings.styles[name] == nil {
       let names = settings.styles.keys.sorted()
-      submission.warnings.append("style: \(Problem(word: name, choices: names)); showing it as \(settings.styleName(for: ruled))")
+      submission.warnings.append(
+        "style: \(Problem(word: name, choices: names)); showing it as \(settings.styleName(for: ruled))")
     }
     return submission
   }
@@ -45,15 +48,19 @@ package final class Engine {
   /// What must be done before a banner shows and is too slow for the loop: decoding its image and finding its fonts.
   package func preparation(for submission: Submission) -> (() -> Submission)? {
     guard !submission.isSkipped else { return nil }
-    let banner = submission.banner, style = stage.settings.style(for: banner)
+    let banner = submission.banner
+    let style = stage.settings.style(for: banner)
     let image = banner.icon.flatMap { IconLoader.isImage($0) ? $0 : nil }
-    let texts = [(banner.title, style.titleWeight == .bold), (banner.body, false)] + banner.actions.map { ($0.label, true) }
+    let texts =
+      [(banner.title, style.titleWeight == .bold), (banner.body, false)] + banner.actions.map { ($0.label, true) }
     let unready = texts.map { (text: $0, font: Font.Request(family: style.font, isBold: $1)) }
       .filter { !$0.text.isEmpty && !painter.typesetter.isReady(for: $0.text, in: $0.font) }
     guard image != nil || !unready.isEmpty else { return nil }
-    let fonts = theme.fonts, screen = stage.screen ?? Screen(size: Size(width: 1920, height: 1080))
+    let fonts = theme.fonts
+    let screen = stage.screen ?? Screen(size: Size(width: 1920, height: 1080))
     let side = (screen.pixels(style.iconSize) * 9 / 5).clamped(to: 128...Limits.imageSide)
-    let loader = IconLoader(directories: theme.config.iconDirectories, isConfined: isConfined && !submission.isIconTrusted)
+    let loader = IconLoader(
+      directories: theme.config.iconDirectories, isConfined: isConfined && !submission.isIconTrusted)
     return {
       var result = submission
       for (text, font) in unready { Typesetter(catalog: fonts).findFonts(for: text, in: font) }
@@ -70,9 +77,12 @@ package final class Engine {
 
   /// Puts a prepared banner on the Stage, and gives the body of the reply. A skipped one has no arrival.
   package func show(_ prepared: Submission, warnings: inout [String]) throws -> (reply: JSON, arrival: Stage.Arrival?) {
-    guard !prepared.isSkipped else { return (.compact(["id": prepared.banner.id ?? stage.assignID(), "skipped": true]), nil) }
+    guard !prepared.isSkipped else {
+      return (.compact(["id": prepared.banner.id ?? stage.assignID(), "skipped": true]), nil)
+    }
     var submission = prepared
-    if let picture = submission.picture, !stage.makeRoom(forPicture: picture.byteCount, replacing: submission.banner.id) {
+    if let picture = submission.picture, !stage.makeRoom(forPicture: picture.byteCount, replacing: submission.banner.id)
+    {
       submission.dropImage("icon: live banners hold \(Limits.keptImageBytes >> 20) MiB of images already")
     }
     warnings += submission.warnings
@@ -98,14 +108,17 @@ package final class Engine {
     case .bar(let operation, let page): try stage.perform(operation, page: page)
     case .screenshot: return try Self.screenshotReply(screenshot())
     case .watch, .reload: break
-    case .wait, .snapshot, .touch: throw Problem("wait, snapshot and touch are only for scripts given to kiosk-notify replay")
+    case .wait, .snapshot, .touch:
+      throw Problem("wait, snapshot and touch are only for scripts given to kiosk-notify replay")
     }
     return .object([])
   }
 
   /// What shows now, on a transparent screen.
   package func screenshot() throws -> Picture {
-    guard stage.screen != nil else { throw Problem("there is no display to take a screenshot of; see kiosk-notify status") }
+    guard stage.screen != nil else {
+      throw Problem("there is no display to take a screenshot of; see kiosk-notify status")
+    }
     var scene = Scene()
     stage.compose(&scene, at: stage.now)
     return Frame.picture(of: scene)

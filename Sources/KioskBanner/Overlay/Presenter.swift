@@ -48,7 +48,8 @@ package final class Presenter {
   /// A band from the nearer edge, in thirds of the screen, so that a plane seldom has to grow.
   package static func band(around area: Rect, on size: Size) -> Rect {
     guard !area.isEmpty else { return .empty }
-    let third = (size.height + 2) / 3, isLow = size.height - area.y < area.maxY
+    let third = (size.height + 2) / 3
+    let isLow = size.height - area.y < area.maxY
     let depth = min(size.height, ((isLow ? size.height - area.y : area.maxY) + third - 1) / third * third)
     return Rect(x: 0, y: isLow ? size.height - depth : 0, width: size.width, height: depth)
   }

@@ -20,7 +20,9 @@ package final class ScriptPlayer {
   package func play(_ bytes: [UInt8]) {
     if bytes.isEmpty { framer.end() } else { framer.append(bytes) }
     while let piece = framer.next() {
-      if case .command(let line) = piece, line.first(where: { $0 != 0x20 && $0 != 0x09 }) == UInt8(ascii: "#") { continue }
+      if case .command(let line) = piece, line.first(where: { $0 != 0x20 && $0 != 0x09 }) == UInt8(ascii: "#") {
+        continue
+      }
       do {
         var request = try piece.request()
         let body = try perform(request.command, warnings: &request.warnings)
@@ -36,7 +38,9 @@ package final class ScriptPlayer {
   }
 
   private static func isScriptCommand(_ piece: LineFramer.Piece) -> Bool {
-    guard case .command(let line) = piece, let name = try? Fields(JSON(parsing: line))["cmd"]?.text else { return false }
+    guard case .command(let line) = piece, let name = try? Fields(JSON(parsing: line))["cmd"]?.text else {
+      return false
+    }
     return ["wait", "snapshot", "touch"].contains(name.keyword)
   }
 

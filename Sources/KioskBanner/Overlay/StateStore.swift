@@ -21,7 +21,8 @@ package final class StateStore {
 
   /// Restores what can be read. A file that cannot is set aside, with a warning.
   package func restore(_ stage: inout Stage, epoch: Time = .epoch) -> [String] {
-    var state = SavedState(), warnings: [String] = []
+    var state = SavedState()
+    var warnings: [String] = []
     for path in ["state", "history"].map({ "\(directory)/\($0).json" }) where Files.status(path) != nil {
       do {
         guard Files.status(path)?.kind == S_IFREG else { throw Problem("it is not a regular file") }
@@ -80,7 +81,9 @@ package final class StateStore {
     let kept = Set(state.banners.compactMap(\.pictureName))
     guard files.count != kept.count else { return }
     files.removeAll { !kept.contains($0.name) }
-    for name in Files.names(in: directory) where name.hasPrefix("picture-") && !kept.contains(name) { unlink("\(directory)/\(name)") }
+    for name in Files.names(in: directory) where name.hasPrefix("picture-") && !kept.contains(name) {
+      unlink("\(directory)/\(name)")
+    }
   }
 
   private func name(of picture: Picture) throws -> String {
@@ -97,13 +100,18 @@ package final class StateStore {
 /// PNG would be too slow for the loop.
 extension Picture {
   fileprivate var savedBytes: [UInt8] {
-    [UInt32(size.width), UInt32(size.height)].withUnsafeBytes(Array.init) + UnsafeRawBufferPointer(start: pixels, count: byteCount)
+    [UInt32(size.width), UInt32(size.height)].withUnsafeBytes(Array.init)
+      + UnsafeRawBufferPointer(start: pixels, count: byteCount)
   }
 
   package convenience init?(saved bytes: [UInt8]) {
     guard bytes.count > 8 else { return nil }
-    let sides = [0, 4].map { offset in Int(bytes.withUnsafeBytes { $0.loadUnaligned(fromByteOffset: offset, as: UInt32.self) }) }
-    guard sides.allSatisfy((1...Limits.imageSide).contains), bytes.count == 8 + sides[0] * sides[1] * 4 else { return nil }
+    let sides = [0, 4].map { offset in
+      Int(bytes.withUnsafeBytes { $0.loadUnaligned(fromByteOffset: offset, as: UInt32.self) })
+    }
+    guard sides.allSatisfy((1...Limits.imageSide).contains), bytes.count == 8 + sides[0] * sides[1] * 4 else {
+      return nil
+    }
     self.init(unfilled: Size(width: sides[0], height: sides[1]))
     UnsafeMutableRawBufferPointer(start: pixels, count: byteCount).copyBytes(from: bytes[8...])
   }

@@ -16,13 +16,22 @@ package struct Blitter: Sendable {
   package func over(_ target: Target, _ source: Source, count: Int) {
     var index = usesAVX2 ? kn_avx2_over(target, source, count) : 0
     while index &+ 16 <= count {
-      let a = Quad(source + index), b = Quad(source + index + 4), c = Quad(source + index + 8), d = Quad(source + index + 12)
+      let a = Quad(source + index)
+      let b = Quad(source + index + 4)
+      let c = Quad(source + index + 8)
+      let d = Quad(source + index + 12)
       let at = target + index
       index &+= 16
       if (a.pixels & b.pixels & c.pixels & d.pixels).isOpaque {
-        a.store(at); b.store(at + 4); c.store(at + 8); d.store(at + 12)
+        a.store(at)
+        b.store(at + 4)
+        c.store(at + 8)
+        d.store(at + 12)
       } else if !(a.pixels | b.pixels | c.pixels | d.pixels).isZero {
-        a.blend(onto: at); b.blend(onto: at + 4); c.blend(onto: at + 8); d.blend(onto: at + 12)
+        a.blend(onto: at)
+        b.blend(onto: at + 4)
+        c.blend(onto: at + 8)
+        d.blend(onto: at + 12)
       }
     }
     while index < count {
@@ -64,7 +73,8 @@ package struct Blitter: Sendable {
     var index = usesAVX2 ? kn_avx2_masked(target, color, mask, count) : 0
     let ink = Quad(pixels: SIMD4(repeating: color))
     while index &+ 8 <= count {
-      let coverage = UnsafeRawPointer(mask + index).loadUnaligned(as: UInt64.self), at = target + index
+      let coverage = UnsafeRawPointer(mask + index).loadUnaligned(as: UInt64.self)
+      let at = target + index
       index &+= 8
       if coverage == 0 { continue }
       let wide = SIMD8<UInt16>(truncatingIfNeeded: unsafeBitCast(coverage, to: SIMD8<UInt8>.self))
@@ -78,16 +88,20 @@ package struct Blitter: Sendable {
   }
 
   /// Source-over onto the RGB565 row `under`, with the result in `target`.
-  package func over(_ target: UnsafeMutablePointer<UInt16>, under: UnsafePointer<UInt16>, _ source: Source, count: Int) {
+  package func over(_ target: UnsafeMutablePointer<UInt16>, under: UnsafePointer<UInt16>, _ source: Source, count: Int)
+  {
     let done = usesAVX2 ? kn_avx2_over_565(target, under, source, count) : 0
     // A plain loop in 16-bit arithmetic, which the compiler vectorises.
     for index in done..<count {
-      let old = under[index], new = source[index], rest = UInt16(truncatingIfNeeded: ~new >> 24)
+      let old = under[index]
+      let new = source[index]
+      let rest = UInt16(truncatingIfNeeded: ~new >> 24)
       func blended(_ channel: UInt16, _ shift: UInt32) -> UInt16 {
         let product = channel &* rest &+ 128
         return (product &+ product &>> 8) &>> 8 &+ UInt16(truncatingIfNeeded: new &>> shift) & 255
       }
-      let red = blended((old &>> 11 &* 33) &>> 2, 16), green = blended(((old &>> 5 & 63) &* 65) &>> 4, 8)
+      let red = blended((old &>> 11 &* 33) &>> 2, 16)
+      let green = blended(((old &>> 5 & 63) &* 65) &>> 4, 8)
       let blue = blended(((old & 31) &* 33) &>> 2, 0)
       target[index] = (red &>> 3) &<< 11 | (green &>> 2) &<< 5 | blue &>> 3
     }
@@ -99,12 +113,17 @@ private struct Quad {
   let pixels: SIMD4<UInt32>
 
   @inline(__always) init(pixels: SIMD4<UInt32>) { self.pixels = pixels }
-  @inline(__always) init(_ address: Blitter.Source) { pixels = UnsafeRawPointer(address).loadUnaligned(as: SIMD4<UInt32>.self) }
-  @inline(__always) func store(_ address: Blitter.Target) { UnsafeMutableRawPointer(address).storeBytes(of: pixels, as: SIMD4<UInt32>.self) }
+  @inline(__always) init(_ address: Blitter.Source) {
+    pixels = UnsafeRawPointer(address).loadUnaligned(as: SIMD4<UInt32>.self)
+  }
+  @inline(__always) func store(_ address: Blitter.Target) {
+    UnsafeMutableRawPointer(address).storeBytes(of: pixels, as: SIMD4<UInt32>.self)
+  }
 
   @inline(__always) func scaled(by factor: SIMD8<UInt16>) -> Quad {
     let lanes = unsafeBitCast(pixels, to: SIMD8<UInt16>.self)
-    let even: SIMD8<UInt16> = (lanes & 255) &* factor &+ 128, odd: SIMD8<UInt16> = (lanes &>> 8) &* factor &+ 128
+    let even: SIMD8<UInt16> = (lanes & 255) &* factor &+ 128
+    let odd: SIMD8<UInt16> = (lanes &>> 8) &* factor &+ 128
     return Quad(pixels: unsafeBitCast(Self.over255(even) | Self.over255(odd) &<< 8, to: SIMD4<UInt32>.self))
   }
 
@@ -146,13 +165,17 @@ extension UInt32 {
     return pair(self) | pair(self &>> 8) &<< 8
   }
 
-  @inline(__always) func over(_ under: UInt32) -> UInt32 { self &+ under.scaled(by: UInt8(truncatingIfNeeded: ~self >> 24)) }
+  @inline(__always) func over(_ under: UInt32) -> UInt32 {
+    self &+ under.scaled(by: UInt8(truncatingIfNeeded: ~self >> 24))
+  }
 
   /// The same colour with straight alpha.
   var unpremultiplied: UInt32 {
     let alpha = self >> 24
     if alpha == 0 || alpha == 255 { return self }
-    func channel(_ shift: UInt32) -> UInt32 { Swift.min(255, ((self >> shift & 255) * 255 + alpha / 2) / alpha) << shift }
+    func channel(_ shift: UInt32) -> UInt32 {
+      Swift.min(255, ((self >> shift & 255) * 255 + alpha / 2) / alpha) << shift
+    }
     return alpha << 24 | channel(16) | channel(8) | channel(0)
   }
 }

@@ -15,10 +15,14 @@ extension Picture {
 
   func fill(_ mask: Mask, with color: Color, x: Int, y: Int, clip: Rect? = nil) {
     let area = Rect(x: x, y: y, size: mask.size).intersection(bounds).intersection(clip ?? bounds)
-    let pixel = color.pixel, blitter = Blitter.best, stride = size.width, maskStride = mask.size.width
+    let pixel = color.pixel
+    let blitter = Blitter.best
+    let stride = size.width
+    let maskStride = mask.size.width
     mask.coverage.withUnsafeBufferPointer { coverage in
       guard !area.isEmpty, let base = coverage.baseAddress else { return }
-      let source = base + (area.y - y) * maskStride + (area.x - x), target = row(area.y) + area.x
+      let source = base + (area.y - y) * maskStride + (area.x - x)
+      let target = row(area.y) + area.x
       for line in 0..<area.height {
         blitter.fill(target + line * stride, color: pixel, mask: source + line * maskStride, count: area.width)
       }
@@ -42,7 +46,8 @@ extension Picture {
   private func resampled(_ size: Size, origin: Int, across: Int, down: Int) -> Picture {
     let result = Picture(unfilled: size)
     for y in 0..<size.height {
-      let target = result.row(y), source = pixels + (origin + y * down)
+      let target = result.row(y)
+      let source = pixels + (origin + y * down)
       for x in 0..<size.width { target[x] = source[x &* across] }
     }
     return result

@@ -10,7 +10,8 @@ final class CardFace: Face {
   var buttons: [Rect] { layout.buttons }
 
   init(layout: CardLayout, painter: Painter) {
-    let style = layout.style, screen = layout.screen
+    let style = layout.style
+    let screen = layout.screen
     var plate = Plate(color: style.fill, radius: screen.pixels(style.radius))
     plate.shadow = min(screen.pixels(style.shadow), screen.pixels(64), 256)
     if plate.shadow > 0 && plate.radius > 0 {
@@ -27,10 +28,13 @@ final class CardFace: Face {
   }
 
   private func draw() -> Picture {
-    let card = Rect(x: bleed, y: bleed, size: size), picture = Picture(unfilled: card.grown(by: bleed).size)
-    let style = layout.style, screen = layout.screen
+    let card = Rect(x: bleed, y: bleed, size: size)
+    let picture = Picture(unfilled: card.grown(by: bleed).size)
+    let style = layout.style
+    let screen = layout.screen
     func draw(_ color: Color, radius: Int, at frame: Rect) {
-      painter.draw(Plate(color: color, radius: radius), at: frame.moved(x: bleed, y: bleed).intersection(card), on: picture)
+      painter.draw(
+        Plate(color: color, radius: radius), at: frame.moved(x: bleed, y: bleed).intersection(card), on: picture)
     }
     painter.draw(plate, at: card, on: picture, blending: false)
     drawIcon(at: layout.iconFrame.moved(x: bleed, y: bleed), on: picture, clip: card)
@@ -46,8 +50,10 @@ final class CardFace: Face {
     for text in layout.texts {
       let frame = text.frame.moved(x: bleed, y: bleed)
       if needsShade {
-        let shade = Color.black.with(opacity: 0.45), drop = max(1, screen.pixels(0.8))
-        text.block.draw(on: picture, in: frame.moved(y: drop), text.alignment, color: shade, clip: card, picturesToo: false)
+        let shade = Color.black.with(opacity: 0.45)
+        let drop = max(1, screen.pixels(0.8))
+        text.block.draw(
+          on: picture, in: frame.moved(y: drop), text.alignment, color: shade, clip: card, picturesToo: false)
       }
       text.block.draw(on: picture, in: frame, text.alignment, color: text.color, clip: card)
     }
@@ -57,7 +63,8 @@ final class CardFace: Face {
   private func drawIcon(at frame: Rect, on picture: Picture, clip: Rect) {
     guard !frame.isEmpty else { return }
     if let image = layout.picture?.scaled(to: frame.size) {
-      image.roundCorners(radius: min(Double(min(frame.width, frame.height)) * 0.2, layout.screen.exact(layout.style.radius) * 0.6))
+      image.roundCorners(
+        radius: min(Double(min(frame.width, frame.height)) * 0.2, layout.screen.exact(layout.style.radius) * 0.6))
       picture.draw(image, x: frame.x, y: frame.y, clip: clip)
     } else if let name = layout.style.icon, let mask = painter.mask(ofIcon: name, side: frame.height) {
       picture.fill(mask, with: layout.style.accent, x: frame.x, y: frame.y, clip: clip)

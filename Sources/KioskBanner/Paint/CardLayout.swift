@@ -26,9 +26,13 @@ struct CardLayout {
     let title: Font, body: Font
 
     init(_ card: Card) {
-      let style = card.style, screen = card.screen, shorter = min(screen.size.width, screen.size.height)
+      let style = card.style
+      let screen = card.screen
+      let shorter = min(screen.size.width, screen.size.height)
       let margin = min(screen.pixels(style.margin), shorter / 4)
-      let room = Size(width: max(1, min(screen.size.width - 2 * margin, card.maxWidth)), height: max(1, screen.size.height - 2 * margin))
+      let room = Size(
+        width: max(1, min(screen.size.width - 2 * margin, card.maxWidth)),
+        height: max(1, screen.size.height - 2 * margin))
       self.room = room
       width = style.width.map { screen.pixels(across: $0).clamped(to: 1...room.width) }
       height = style.height.map { screen.pixels($0).clamped(to: 1...room.height) }
@@ -36,7 +40,9 @@ struct CardLayout {
       gap = min(screen.pixels(12), max(screen.pixels(8), padding))
       buttonHeight = min(Int((44 * screen.scale).rounded(.up)), room.height)
       let hasBoth = !card.banner.title.isEmpty && !card.banner.body.isEmpty
-      let titleSize = style.titleSize.map { screen.exact($0) } ?? height.map { Double($0) * (hasBoth ? 0.3 : 0.45) } ?? 18 * screen.scale
+      let titleSize =
+        style.titleSize.map { screen.exact($0) } ?? height.map { Double($0) * (hasBoth ? 0.3 : 0.45) } ?? 18
+        * screen.scale
       let sizes = 4...max(4, min(Double(room.height) / Font.lineSpacing, 1000))
       title = Font(family: style.font, isBold: style.titleWeight == .bold, size: titleSize.clamped(to: sizes))
       let bodySize = style.bodySize.map { screen.exact($0) } ?? titleSize * 0.85
@@ -47,30 +53,42 @@ struct CardLayout {
   init(_ card: Card, painter: Painter) {
     (style, screen, pressed) = (card.style, card.screen, card.pressed)
     picture = card.picture ?? style.icon.flatMap { painter.stylePictures[$0] }
-    let metrics = Metrics(card), banner = card.banner, setter = painter.typesetter
-    let (padding, gap) = (metrics.padding, metrics.gap), inner = max(1, (metrics.width ?? metrics.room.width) - 2 * padding)
-    let hasText = !banner.title.isEmpty || !banner.body.isEmpty, count = banner.actions.count
+    let metrics = Metrics(card)
+    let banner = card.banner
+    let setter = painter.typesetter
+    let (padding, gap) = (metrics.padding, metrics.gap)
+    let inner = max(1, (metrics.width ?? metrics.room.width) - 2 * padding)
+    let hasText = !banner.title.isEmpty || !banner.body.isEmpty
+    let count = banner.actions.count
 
     // A card of fixed height has its buttons beside the text, and any other has them in a row below.
-    let isInline = metrics.height != nil, spacing = screen.pixels(8)
-    let labelFont = Font(family: style.font, isBold: true, size: min(metrics.body.size, Double(metrics.buttonHeight) * 0.42))
+    let isInline = metrics.height != nil
+    let spacing = screen.pixels(8)
+    let labelFont = Font(
+      family: style.font, isBold: true, size: min(metrics.body.size, Double(metrics.buttonHeight) * 0.42))
     let labelRoom = ((isInline ? inner * 3 / 5 : inner) + spacing) / max(1, count) - spacing
     let labels = banner.actions.map { setter.layOut($0.label, font: labelFont, width: labelRoom - spacing, lines: 1) }
     let buttonWidth = min(labelRoom, max(screen.pixels(88), (labels.map(\.size.width).max() ?? 0) + 2 * gap))
     let rowWidth = count == 0 ? 0 : count * (buttonWidth + spacing) - spacing
-    let below = count == 0 || isInline ? 0 : gap + metrics.buttonHeight, beside = count > 0 && isInline ? gap + rowWidth : 0
+    let below = count == 0 || isInline ? 0 : gap + metrics.buttonHeight
+    let beside = count > 0 && isInline ? gap + rowWidth : 0
 
     let verticalPadding = min(padding * 7 / 8, metrics.room.height / 8)
-    let tall = max(1, metrics.height.map { $0 - min(2 * verticalPadding, $0 / 6) } ?? metrics.room.height - 2 * verticalPadding - below)
+    let tall = max(
+      1,
+      metrics.height.map { $0 - min(2 * verticalPadding, $0 / 6) } ?? metrics.room.height - 2 * verticalPadding - below)
     let isIconAlone = !hasText && banner.progress == nil
     let icon = iconSize(within: Size(width: isIconAlone ? inner : inner / 2, height: tall))
     let lead = icon.width + (icon.width > 0 && !isIconAlone ? gap : 0)
-    let barHeight = banner.progress == nil ? 0 : max(2, screen.pixels(6)), barGap = barHeight > 0 && hasText ? spacing : 0
+    let barHeight = banner.progress == nil ? 0 : max(2, screen.pixels(6))
+    let barGap = barHeight > 0 && hasText ? spacing : 0
 
-    let columnRoom = max(1, inner - lead - beside), textRoom = tall - barHeight - barGap
+    let columnRoom = max(1, inner - lead - beside)
+    let textRoom = tall - barHeight - barGap
     let note = setter.layOut(card.note, font: metrics.body.scaled(by: 0.85), width: columnRoom / 2, lines: 1)
     let noteRoom = note.size.width > 0 ? note.size.width + spacing : 0
-    let (title, body) = layOutText(banner, metrics, width: columnRoom, noteRoom: noteRoom, height: textRoom, setter: setter)
+    let (title, body) = layOutText(
+      banner, metrics, width: columnRoom, noteRoom: noteRoom, height: textRoom, setter: setter)
     let bodyInset = title.lines.isEmpty ? noteRoom : 0
 
     let natural = max(title.size.width + noteRoom, body.size.width + bodyInset, barHeight > 0 ? screen.pixels(160) : 0)
@@ -79,25 +97,39 @@ struct CardLayout {
     let mainHeight = max(columnHeight, icon.height, beside > 0 ? metrics.buttonHeight : 0)
     let height = metrics.height.map { max($0, mainHeight) } ?? mainHeight + below + 2 * verticalPadding
     if isIconAlone && count == 0 && metrics.height == nil { width = icon.width + 2 * verticalPadding + noteRoom }
-    size = Size(width: (metrics.width ?? width).clamped(to: 1...metrics.room.width), height: height.clamped(to: 1...metrics.room.height))
+    size = Size(
+      width: (metrics.width ?? width).clamped(to: 1...metrics.room.width),
+      height: height.clamped(to: 1...metrics.room.height))
 
-    let main = size.height - below, column = max(0, size.width - 2 * padding - lead - beside), left = padding + lead
-    iconFrame = Rect(x: isIconAlone && beside + noteRoom == 0 ? (size.width - icon.width) / 2 : padding, y: (main - icon.height) / 2, size: icon)
+    let main = size.height - below
+    let column = max(0, size.width - 2 * padding - lead - beside)
+    let left = padding + lead
+    iconFrame = Rect(
+      x: isIconAlone && beside + noteRoom == 0 ? (size.width - icon.width) / 2 : padding, y: (main - icon.height) / 2,
+      size: icon)
     var y = (main - columnHeight) / 2
     let first = title.lines.first ?? body.lines.first
     let noteY = first.map { y + $0.baseline - (note.lines.first?.baseline ?? 0) } ?? (main - note.size.height) / 2
     add(note, at: Rect(x: left + column - note.size.width, y: noteY, size: note.size), share: 0.72, .center)
     add(title, at: Rect(x: left, y: y, width: column - noteRoom, height: title.size.height), share: 1, style.align)
     y += title.size.height
-    add(body, at: Rect(x: left, y: y, width: column - bodyInset, height: body.size.height), share: title.lines.isEmpty ? 1 : 0.84, style.align)
+    add(
+      body, at: Rect(x: left, y: y, width: column - bodyInset, height: body.size.height),
+      share: title.lines.isEmpty ? 1 : 0.84, style.align)
     if let percent = banner.progress {
-      let track = Rect(x: left, y: y + body.size.height + barGap, width: column - (hasText ? 0 : noteRoom), height: barHeight)
+      let track = Rect(
+        x: left, y: y + body.size.height + barGap, width: column - (hasText ? 0 : noteRoom), height: barHeight)
       let done = percent > 0 ? max(barHeight, (Double(track.width) * percent / 100).whole) : 0
       progress = (track, Rect(x: track.x, y: track.y, width: min(done, track.width), height: barHeight))
     }
-    let row = isInline
-      ? Rect(x: size.width - padding - rowWidth, y: (main - metrics.buttonHeight) / 2, width: rowWidth, height: metrics.buttonHeight)
-      : Rect(x: padding, y: max(0, size.height - verticalPadding - metrics.buttonHeight), width: size.width - 2 * padding, height: metrics.buttonHeight)
+    let row =
+      isInline
+      ? Rect(
+        x: size.width - padding - rowWidth, y: (main - metrics.buttonHeight) / 2, width: rowWidth,
+        height: metrics.buttonHeight)
+      : Rect(
+        x: padding, y: max(0, size.height - verticalPadding - metrics.buttonHeight), width: size.width - 2 * padding,
+        height: metrics.buttonHeight)
     addButtons(labels, in: row, spacing: spacing)
     if first?.isRightToLeft == true { mirror() }
   }
@@ -106,7 +138,8 @@ struct CardLayout {
     _ banner: Banner, _ metrics: Metrics, width: Int, noteRoom: Int, height: Int, setter: Typesetter
   ) -> (title: TextBlock, body: TextBlock) {
     let titleRoom = height - (banner.body.isEmpty ? 0 : metrics.body.lineHeight)
-    let titleLines = min(banner.body.isEmpty ? style.maxLines : min(style.maxLines, 2), titleRoom / metrics.title.lineHeight)
+    let titleLines = min(
+      banner.body.isEmpty ? style.maxLines : min(style.maxLines, 2), titleRoom / metrics.title.lineHeight)
     let title = setter.layOut(banner.title, font: metrics.title, width: width - noteRoom, lines: max(1, titleLines))
     let bodyLines = min(style.maxLines, (height - title.size.height) / metrics.body.lineHeight)
     let bodyWidth = width - (title.lines.isEmpty ? noteRoom : 0)
@@ -116,17 +149,23 @@ struct CardLayout {
   /// An image keeps its shape, and may be wider than an icon.
   private func iconSize(within room: Size) -> Size {
     let side = min(screen.pixels(style.iconSize), room.height, room.width)
-    guard side > 0, picture != nil || style.icon.flatMap(Icon.init(named:)) != nil else { return Size(width: 0, height: 0) }
-    return picture?.size.fitted(in: Size(width: min(side * 16 / 9, room.width), height: side)) ?? Size(width: side, height: side)
+    guard side > 0, picture != nil || style.icon.flatMap(Icon.init(named:)) != nil else {
+      return Size(width: 0, height: 0)
+    }
+    return picture?.size.fitted(in: Size(width: min(side * 16 / 9, room.width), height: side))
+      ?? Size(width: side, height: side)
   }
 
   private mutating func add(_ block: TextBlock, at frame: Rect, share: Double, _ alignment: Style.Alignment) {
-    if !block.lines.isEmpty { texts.append(Text(block: block, frame: frame, color: style.foreground.faded(to: share), alignment: alignment)) }
+    if !block.lines.isEmpty {
+      texts.append(Text(block: block, frame: frame, color: style.foreground.faded(to: share), alignment: alignment))
+    }
   }
 
   private mutating func addButtons(_ labels: [TextBlock], in row: Rect, spacing: Int) {
     for (index, label) in labels.enumerated() {
-      let start = (row.width + spacing) * index / labels.count, end = (row.width + spacing) * (index + 1) / labels.count - spacing
+      let start = (row.width + spacing) * index / labels.count
+      let end = (row.width + spacing) * (index + 1) / labels.count - spacing
       let frame = Rect(x: row.x + start, y: row.y, width: max(1, end - start), height: row.height)
       buttons.append(frame)
       add(label, at: frame.moved(y: (frame.height - label.size.height) / 2), share: 1, .center)

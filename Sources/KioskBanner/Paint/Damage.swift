@@ -10,7 +10,8 @@ package struct Damage {
 
   package mutating func add(changesFrom old: Scene, to new: Scene, rotation: Rotation) {
     for index in 0..<max(old.layers.count, new.layers.count) {
-      let before = index < old.layers.count ? old.layers[index] : nil, after = index < new.layers.count ? new.layers[index] : nil
+      let before = index < old.layers.count ? old.layers[index] : nil
+      let after = index < new.layers.count ? new.layers[index] : nil
       if let before, let after, before.looksLike(after) { continue }
       if let before { add(rotation.turn(before.visible, in: old.size)) }
       if let after { add(rotation.turn(after.visible, in: new.size)) }

@@ -10,9 +10,13 @@ package struct Surface {
   /// For hardware that blends straight alpha.
   package var isStraight: Bool = false
 
-  package init(base: UnsafeMutableRawPointer, pitch: Int, area: Rect) { (self.base, self.pitch, self.area) = (base, pitch, area) }
+  package init(base: UnsafeMutableRawPointer, pitch: Int, area: Rect) {
+    (self.base, self.pitch, self.area) = (base, pitch, area)
+  }
 
-  package init(_ picture: Picture) { self.init(base: picture.pixels, pitch: picture.size.width * 4, area: picture.bounds) }
+  package init(_ picture: Picture) {
+    self.init(base: picture.pixels, pitch: picture.size.width * 4, area: picture.bounds)
+  }
 
   package func pixel(x: Int, y: Int) -> UnsafeMutablePointer<UInt32> {
     (base + (y - area.y) * pitch).assumingMemoryBound(to: UInt32.self) + (x - area.x)
@@ -49,13 +53,15 @@ package final class Frame {
     let width = rotation.turn(scene.size).width
     if scratch.size.width < width { scratch = Picture(size: Size(width: width, height: 1)) }
     for layer in scene.layers {
-      let visible = rotation.turn(layer.visible, in: scene.size), frame = rotation.turn(layer.frame, in: scene.size)
+      let visible = rotation.turn(layer.visible, in: scene.size)
+      let frame = rotation.turn(layer.frame, in: scene.size)
       let picture = layer.face?.picture(turned: rotation)
       if let picture { pictures.append(picture) }
       items.append(
         Item(
           left: visible.x, top: visible.y, right: visible.maxX, bottom: visible.maxY,
-          pixels: picture.map { UnsafePointer($0.row(visible.y - frame.y) + (visible.x - frame.x)) }, stride: frame.width,
+          pixels: picture.map { UnsafePointer($0.row(visible.y - frame.y) + (visible.x - frame.x)) },
+          stride: frame.width,
           color: layer.color.pixel.scaled(by: layer.opacity), opacity: layer.opacity))
       bounds = bounds.union(visible)
     }
@@ -64,14 +70,17 @@ package final class Frame {
   /// The part of a row of the panel that the scene covers.
   func span(ofRow y: Int) -> Range<Int> {
     var (left, right) = (Int.max, 0)
-    for item in items where y >= item.top && y < item.bottom { (left, right) = (min(left, item.left), max(right, item.right)) }
+    for item in items where y >= item.top && y < item.bottom {
+      (left, right) = (min(left, item.left), max(right, item.right))
+    }
     return min(left, right)..<right
   }
 
   /// Calls `body` with each row of `area`, which must lie on the panel.
   @inline(__always)
   package func forEachRow(of area: Rect, _ body: (_ y: Int, _ pixels: UnsafePointer<UInt32>) -> Void) {
-    let buffer = scratch.pixels, (left, right) = (area.x, area.maxX)
+    let buffer = scratch.pixels
+    let (left, right) = (area.x, area.maxX)
     items.withUnsafeBufferPointer { items in
       for y in area.y..<area.maxY { body(y, Self.row(y, from: left, to: right, of: items, buffer: buffer)) }
     }
@@ -79,7 +88,8 @@ package final class Frame {
 
   /// Replaces `area` of a surface, from top to bottom.
   package func copy(_ area: Rect, to surface: Surface) {
-    let area = area.intersection(surface.area), width = area.width
+    let area = area.intersection(surface.area)
+    let width = area.width
     guard !area.isEmpty else { return }
     var target = UnsafeMutableRawPointer(surface.pixel(x: area.x, y: area.y))
     forEachRow(of: area) { _, pixels in
@@ -100,7 +110,8 @@ package final class Frame {
 
   /// A scene on a transparent screen.
   package static func picture(of scene: Scene) -> Picture {
-    let picture = Picture(size: scene.size), frame = Frame()
+    let picture = Picture(size: scene.size)
+    let frame = Frame()
     frame.load(scene)
     frame.copy(frame.bounds, to: Surface(picture))
     return picture
@@ -111,9 +122,12 @@ package final class Frame {
     _ y: Int, from left: Int, to right: Int, of items: UnsafeBufferPointer<Item>, buffer: UnsafeMutablePointer<UInt32>
   ) -> UnsafePointer<UInt32> {
     // While one picture alone spans the row, it is the row, and nothing is copied.
-    var alone: UnsafePointer<UInt32>?, isBlank = true
+    var alone: UnsafePointer<UInt32>?
+    var isBlank = true
     for item in items where y >= item.top && y < item.bottom && item.left < right && item.right > left {
-      let start = max(left, item.left), count = min(right, item.right) &- start, target = buffer + (start &- left)
+      let start = max(left, item.left)
+      let count = min(right, item.right) &- start
+      let target = buffer + (start &- left)
       let source = item.pixels.map { $0 + ((y &- item.top) &* item.stride &+ start &- item.left) }
       defer { isBlank = false }
       if isBlank, count == right &- left, item.opacity == 255, let source {

@@ -11,12 +11,16 @@ package struct Icon: Sendable {
     var erases: Bool = false
 
     func distance(to point: Point) -> Double {
-      var nearest = Double.infinity, isInside = false
+      var nearest = Double.infinity
+      var isInside = false
       var from = isFilled ? points[points.count - 1] : points[0]
       for to in points {
-        let line = to - from, offset = point - from, square = line.x * line.x + line.y * line.y
+        let line = to - from
+        let offset = point - from
+        let square = line.x * line.x + line.y * line.y
         let along = square == 0 ? 0 : min(max((offset.x * line.x + offset.y * line.y) / square, 0), 1)
-        let dx = offset.x - along * line.x, dy = offset.y - along * line.y
+        let dx = offset.x - along * line.x
+        let dy = offset.y - along * line.y
         nearest = min(nearest, dx * dx + dy * dy)
         if isFilled, (from.y > point.y) != (to.y > point.y), offset.x < line.x * offset.y / line.y { isInside.toggle() }
         from = to
@@ -40,13 +44,15 @@ package struct Icon: Sendable {
     var values = [UInt8](repeating: 0, count: side * side)
     for shape in shapes {
       func span(_ places: [Double]) -> Range<Int> {
-        let low = ((places.min() ?? 0) - shape.reach) * scale - 1, high = ((places.max() ?? 0) + shape.reach) * scale + 2
+        let low = ((places.min() ?? 0) - shape.reach) * scale - 1
+        let high = ((places.max() ?? 0) + shape.reach) * scale + 2
         return (low.whole..<high.whole).clamped(to: 0..<side)
       }
       let columns = span(shape.points.map(\.x))
       for y in span(shape.points.map(\.y)) {
         for x in columns {
-          let ink = coverage(distance: shape.distance(to: Point(x: (Double(x) + 0.5) / scale, y: (Double(y) + 0.5) / scale)) * scale)
+          let ink = coverage(
+            distance: shape.distance(to: Point(x: (Double(x) + 0.5) / scale, y: (Double(y) + 0.5) / scale)) * scale)
           values[y * side + x] = shape.erases ? min(values[y * side + x], 255 - ink) : max(values[y * side + x], ink)
         }
       }
@@ -66,9 +72,15 @@ package struct Icon: Sendable {
     }
   }
 
-  private static func stroke(_ reach: Double, _ pairs: Double...) -> Shape { Shape(points: points(pairs), reach: reach) }
-  private static func cut(_ reach: Double, _ pairs: Double...) -> Shape { Shape(points: points(pairs), reach: reach, erases: true) }
-  private static func area(_ reach: Double, _ pairs: Double...) -> Shape { Shape(points: points(pairs), reach: reach, isFilled: true) }
+  private static func stroke(_ reach: Double, _ pairs: Double...) -> Shape {
+    Shape(points: points(pairs), reach: reach)
+  }
+  private static func cut(_ reach: Double, _ pairs: Double...) -> Shape {
+    Shape(points: points(pairs), reach: reach, erases: true)
+  }
+  private static func area(_ reach: Double, _ pairs: Double...) -> Shape {
+    Shape(points: points(pairs), reach: reach, isFilled: true)
+  }
 
   private static let speaker: Shape = area(1, 2.5, 9.5, 6, 9.5, 11, 5, 11, 19, 6, 14.5, 2.5, 14.5)
   private static let waves: [Shape] = [

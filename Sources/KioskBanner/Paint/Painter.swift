@@ -1,7 +1,13 @@
 /// Turns cards into faces, and keeps the pieces that they share.
 package final class Painter {
-  private struct PlateKey: Hashable { let plate: Plate; let size: Size }
-  private struct IconKey: Hashable { let name: String; let side: Int }
+  private struct PlateKey: Hashable {
+    let plate: Plate
+    let size: Size
+  }
+  private struct IconKey: Hashable {
+    let name: String
+    let side: Int
+  }
 
   package let typesetter: Typesetter
   /// The images that styles name, by that name.

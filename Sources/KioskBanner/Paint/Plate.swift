@@ -18,13 +18,18 @@ struct Plate: Hashable {
   }
 
   func render(_ size: Size) -> Picture {
-    let card = Rect(x: bleed, y: bleed, size: size), picture = Picture(unfilled: card.grown(by: bleed).size)
-    let corner = min(Double(radius), Double(min(size.width, size.height)) / 2), shade = card.moved(y: drop)
-    let fill = color.pixel, rim = edge.pixel, (width, reach) = (picture.size.width, Double(shadow))
+    let card = Rect(x: bleed, y: bleed, size: size)
+    let picture = Picture(unfilled: card.grown(by: bleed).size)
+    let corner = min(Double(radius), Double(min(size.width, size.height)) / 2)
+    let shade = card.moved(y: drop)
+    let fill = color.pixel
+    let rim = edge.pixel
+    let (width, reach) = (picture.size.width, Double(shadow))
     for y in 0..<picture.size.height {
       let row = picture.row(y)
       for x in 0..<(width + 1) / 2 {
-        let distance = card.distance(toPixelX: x, y: y, radius: corner), inside = coverage(distance: distance)
+        let distance = card.distance(toPixelX: x, y: y, radius: corner)
+        let inside = coverage(distance: distance)
         var pixel = rim.scaled(by: 255 - coverage(distance: distance + Double(edgeWidth))).over(fill).scaled(by: inside)
         if inside < 255 && shadow > 0 {
           // The shadow is kept from under the card, where it would muddy a translucent one.
@@ -42,10 +47,14 @@ struct Plate: Hashable {
 extension Picture {
   /// Stretches the middle row and column of `sample` to fill `frame`, which must lie inside this picture.
   func stretch(_ sample: Picture, over frame: Rect, blending: Bool) {
-    let side = sample.size.width / 2, top = sample.size.height / 2, middle = frame.width - 2 * side
-    let blitter = Blitter.best, extra = frame.height - sample.size.height
+    let side = sample.size.width / 2
+    let top = sample.size.height / 2
+    let middle = frame.width - 2 * side
+    let blitter = Blitter.best
+    let extra = frame.height - sample.size.height
     for y in 0..<frame.height {
-      let source = sample.row(y <= top ? y : max(top, y - extra)), target = row(frame.y + y) + frame.x
+      let source = sample.row(y <= top ? y : max(top, y - extra))
+      let target = row(frame.y + y) + frame.x
       let end = source + (sample.size.width - side)
       if blending {
         blitter.over(target, source, count: side)

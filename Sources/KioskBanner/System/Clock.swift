@@ -1,11 +1,11 @@
 import Glibc
 
-package extension Time {
+extension Time {
   /// The monotonic clock, which every timer follows.
-  static var now: Time { read(CLOCK_MONOTONIC) }
+  package static var now: Time { read(CLOCK_MONOTONIC) }
 
   /// The Unix time at which the monotonic clock read zero. It moves when the wall clock is set.
-  static var epoch: Time { read(CLOCK_REALTIME) - now }
+  package static var epoch: Time { read(CLOCK_REALTIME) - now }
 
   private static func read(_ clock: clockid_t) -> Time {
     var value = timespec()

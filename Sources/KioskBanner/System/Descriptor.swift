@@ -8,7 +8,9 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
   package let code: Int32
 
   /// `code` comes first, so that `errno` is read before building `subject` can change it.
-  package init(code: Int32 = errno, _ subject: @autoclosure () -> String) { (self.code, self.subject) = (code, subject()) }
+  package init(code: Int32 = errno, _ subject: @autoclosure () -> String) {
+    (self.code, self.subject) = (code, subject())
+  }
 
   package var description: String { "\(subject): \(String(cString: strerror(code)))" }
   package var isDenial: Bool { code == EACCES || code == EPERM }
@@ -36,7 +38,9 @@ package final class Descriptor: Sendable {
     try self.init(open(path, flags | O_CLOEXEC | O_NOCTTY, mode), path.printable)
   }
 
-  package convenience init(copying raw: Int32) throws { try self.init(fcntl(raw, F_DUPFD_CLOEXEC, 3), "descriptor \(raw)") }
+  package convenience init(copying raw: Int32) throws {
+    try self.init(fcntl(raw, F_DUPFD_CLOEXEC, 3), "descriptor \(raw)")
+  }
 
   deinit { close(raw) }
 

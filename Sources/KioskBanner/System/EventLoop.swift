@@ -67,7 +67,8 @@ package final class EventLoop {
     let isDue = deadline.map { $0 <= .now } ?? false
     if !isDue && deadline != armed {
       let micros = deadline?.micros ?? 0
-      var setting = itimerspec(it_interval: timespec(), it_value: timespec(tv_sec: micros / 1_000_000, tv_nsec: micros % 1_000_000 * 1000))
+      var setting = itimerspec(
+        it_interval: timespec(), it_value: timespec(tv_sec: micros / 1_000_000, tv_nsec: micros % 1_000_000 * 1000))
       timerfd_settime(timer.raw, Int32(TFD_TIMER_ABSTIME), &setting, nil)
       armed = deadline
     }

@@ -16,7 +16,9 @@ package enum Files {
   }
 
   /// The trimmed text of a small file such as sysfs has; nil if it cannot be read.
-  package static func text(_ path: String) -> String? { (try? read(path)).map { String(decoding: $0, as: UTF8.self).trimmed } }
+  package static func text(_ path: String) -> String? {
+    (try? read(path)).map { String(decoding: $0, as: UTF8.self).trimmed }
+  }
 
   package static func write(_ bytes: [UInt8], to path: String, mode: mode_t = 0o666) throws {
     let file = try Descriptor(path: path, flags: O_WRONLY | O_CREAT | O_TRUNC, mode: mode)
@@ -55,7 +57,9 @@ package enum Files {
 
   package static func link(_ path: String) -> String? {
     withUnsafeTemporaryAllocation(of: UInt8.self, capacity: 4096) { buffer in
-      let count = buffer.withMemoryRebound(to: CChar.self) { target in target.baseAddress.map { readlink(path, $0, 4096) } ?? -1 }
+      let count = buffer.withMemoryRebound(to: CChar.self) { target in
+        target.baseAddress.map { readlink(path, $0, 4096) } ?? -1
+      }
       return count < 0 ? nil : String(decoding: buffer[..<count], as: UTF8.self)
     }
   }
@@ -74,23 +78,23 @@ package enum Files {
   }
 }
 
-package extension String {
-  var lastComponent: String { split(separator: "/").last.map(String.init) ?? self }
+extension String {
+  package var lastComponent: String { split(separator: "/").last.map(String.init) ?? self }
 
-  var parentPath: String {
+  package var parentPath: String {
     let parts = split(separator: "/").dropLast().joined(separator: "/")
     return hasPrefix("/") ? "/" + parts : parts.isEmpty ? "." : parts
   }
 
   /// This path, taken from `directory` unless it is absolute.
-  func resolved(from directory: String) -> String { hasPrefix("/") ? self : directory + "/" + self }
+  package func resolved(from directory: String) -> String { hasPrefix("/") ? self : directory + "/" + self }
 
   /// The text of a fixed-size C array.
-  init<Array>(cArray: Array) {
+  package init<Array>(cArray: Array) {
     self = withUnsafeBytes(of: cArray) { String(decoding: $0.prefix { $0 != 0 }, as: UTF8.self) }
   }
 
-  init?(environment name: String) {
+  package init?(environment name: String) {
     guard let value = getenv(name), value.pointee != 0 else { return nil }
     self.init(cString: value)
   }

@@ -36,10 +36,12 @@ package func startThread(_ body: @escaping () -> Void) throws {
   }
   var thread = pthread_t()
   let start = Unmanaged.passRetained(Start(body))
-  let code = pthread_create(&thread, nil, { context in
-    if let context { Unmanaged<Start>.fromOpaque(context).takeRetainedValue().body() }
-    return nil
-  }, start.toOpaque())
+  let code = pthread_create(
+    &thread, nil,
+    { context in
+      if let context { Unmanaged<Start>.fromOpaque(context).takeRetainedValue().body() }
+      return nil
+    }, start.toOpaque())
   guard code == 0 else {
     start.release()
     throw SystemError(code: code, "starting a thread")

@@ -32,7 +32,8 @@ final class NodeMonitor {
 
   private func changes() -> [Change] {
     guard let bytes = try? inotify.read() else { return [] }
-    var changes: [Change] = [], offset = 0
+    var changes: [Change] = []
+    var offset = 0
     // Each record is a watch, a mask, a cookie and a length, and then the name.
     while offset + 16 <= bytes.count {
       let head = bytes.withUnsafeBytes { $0.loadUnaligned(fromByteOffset: offset, as: SIMD4<UInt32>.self) }

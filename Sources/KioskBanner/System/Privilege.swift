@@ -12,7 +12,9 @@ package enum Privilege {
 
     package init(user name: String?, group groupName: String?) throws {
       group = try groupName.map { name in
-        guard let id = getgrnam(name)?.pointee.gr_gid ?? gid_t(name) else { throw Problem("--group: there is no group \(name.quoted)") }
+        guard let id = getgrnam(name)?.pointee.gr_gid ?? gid_t(name) else {
+          throw Problem("--group: there is no group \(name.quoted)")
+        }
         return id
       }
       guard let name else {
@@ -22,9 +24,13 @@ package enum Privilege {
       guard let entry = (getpwnam(name) ?? uid_t(name).flatMap(getpwuid))?.pointee else {
         throw Problem("--user: there is no user \(name.quoted)")
       }
-      guard geteuid() == 0 || geteuid() == entry.pw_uid else { throw Problem("--user works only when the daemon is started as root") }
+      guard geteuid() == 0 || geteuid() == entry.pw_uid else {
+        throw Problem("--user works only when the daemon is started as root")
+      }
       user = entry.pw_uid
-      groups = [entry.pw_gid] + [group].compactMap { $0 } + ["input", "video"].compactMap { getgrnam($0)?.pointee.gr_gid }
+      groups =
+        [entry.pw_gid] + [group].compactMap { $0 }
+        + ["input", "video"].compactMap { (name: String) in getgrnam(name)?.pointee.gr_gid }
     }
   }
 

@@ -12,7 +12,9 @@ package final class Supervisor {
   private var lastFed: Time = .zero
 
   package init() {
-    let count = String(environment: "LISTEN_PID") == String(getpid()) ? String(environment: "LISTEN_FDS").flatMap { UInt8($0) } : nil
+    let count =
+      String(environment: "LISTEN_PID") == String(getpid())
+      ? String(environment: "LISTEN_FDS").flatMap { UInt8($0) } : nil
     let names = (String(environment: "LISTEN_FDNAMES") ?? "").split(separator: ":", omittingEmptySubsequences: false)
     for index in 0..<Int(count ?? 0) {
       let file = Descriptor(owning: Int32(3 + index))
@@ -27,7 +29,9 @@ package final class Supervisor {
     else { return }
     socket.setNonBlocking()
     channel = (socket, address)
-    interval = String(environment: "WATCHDOG_USEC").flatMap { Int($0) }.map { Time(micros: ($0 / 3).clamped(to: 1000...Time.longest.micros)) }
+    interval = String(environment: "WATCHDOG_USEC").flatMap { Int($0) }.map {
+      Time(micros: ($0 / 3).clamped(to: 1000...Time.longest.micros))
+    }
   }
 
   var isPresent: Bool { channel != nil }
@@ -49,6 +53,8 @@ package final class Supervisor {
 
   func tell(_ message: String, file: Descriptor? = nil) {
     guard let (socket, address) = channel else { return }
-    _ = address.withPointer { kn_send_fds(socket.raw, message, message.utf8.count, [file?.raw ?? 0], file == nil ? 0 : 1, $0, $1) }
+    _ = address.withPointer {
+      kn_send_fds(socket.raw, message, message.utf8.count, [file?.raw ?? 0], file == nil ? 0 : 1, $0, $1)
+    }
   }
 }

@@ -50,7 +50,8 @@ package final class Worker: Errands {
   }
 
   package func run<Result>(_ work: @escaping () -> Result, then finish: @escaping (Result) -> Void) {
-    let slot = Slot<Result>(), tray = tray
+    let slot = Slot<Result>()
+    let tray = tray
     completions.append { if let value = slot.value { finish(value) } }
     let needsThread: Bool = tray.lock {
       defer { tray.isRunning = true }

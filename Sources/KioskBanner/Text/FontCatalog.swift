@@ -35,7 +35,8 @@ package final class FontCatalog: @unchecked Sendable {
     let found = searching {
       // Marks that no font has with this letter must not cost the letter.
       source.find(query.request, covering: query.scalars, isEmoji: query.isEmoji)
-        ?? (query.scalars.count > 1 ? source.find(query.request, covering: [query.scalars[0]], isEmoji: query.isEmoji) : nil)
+        ?? (query.scalars.count > 1
+          ? source.find(query.request, covering: [query.scalars[0]], isEmoji: query.isEmoji) : nil)
     }
     return remembering { answers.keep(found, for: query) }
   }
@@ -57,7 +58,8 @@ final class ListedFonts: FontSource {
       faces = paths.compactMap { try? FontFace(FontFile(path: $0), freeType: freeType) }
     }
     let able = (faces ?? []).filter { scalars.allSatisfy($0.has) }
-    let suited = able.filter { $0.isColor == isEmoji }, choices = suited.isEmpty ? able : suited
+    let suited = able.filter { $0.isColor == isEmoji }
+    let choices = suited.isEmpty ? able : suited
     let named = request.families.lazy.compactMap { name in choices.first { $0.family.keyword == name.keyword } }.first
     guard let first = named ?? choices.first else { return nil }
     return (choices.first { $0.family == first.family && $0.isBold == request.isBold } ?? first).file

@@ -20,7 +20,9 @@ package struct Font: Hashable, Sendable {
   /// Pixels to the em.
   let size: Double
 
-  package init(family: String, isBold: Bool, size: Double) { (request, self.size) = (Request(family: family, isBold: isBold), size) }
+  package init(family: String, isBold: Bool, size: Double) {
+    (request, self.size) = (Request(family: family, isBold: isBold), size)
+  }
 
   var lineHeight: Int { max(1, (size * Self.lineSpacing).whole) }
 
@@ -56,7 +58,8 @@ final class FontFace {
       throw Problem("\(file.path.printable) is not a file that can be read")
     }
     let blob = hb_blob_create_from_file(file.path)
-    var length: UInt32 = 0, opened: FT_Face?
+    var length: UInt32 = 0
+    var opened: FT_Face?
     let bytes = UnsafeRawPointer(hb_blob_get_data(blob, &length))?.assumingMemoryBound(to: UInt8.self)
     guard FT_New_Memory_Face(freeType.library, bytes, Int(length), file.index, &opened) == 0, let opened else {
       hb_blob_destroy(blob)
@@ -67,7 +70,9 @@ final class FontFace {
     (self.file, self.freeType, self.blob, face) = (file, freeType, blob, opened)
     (shaper, unitsPerEm) = (hb_font_create(tables), Double(hb_face_get_upem(tables)))
     if file.index >> 16 > 0 { hb_font_set_var_named_instance(shaper, UInt32(file.index >> 16 - 1)) }
-    guard hb_face_get_glyph_count(tables) > 0 else { throw Problem("\(file.path.printable) is not a TrueType or OpenType font") }
+    guard hb_face_get_glyph_count(tables) > 0 else {
+      throw Problem("\(file.path.printable) is not a TrueType or OpenType font")
+    }
   }
 
   deinit {
@@ -88,28 +93,34 @@ final class FontFace {
   /// Draws a glyph unhinted, `phase` quarters of a pixel to the right.
   func render(_ glyph: UInt32, size: Double, phase: Int, bold: Bool) -> Glyph {
     let scale = select(size)
-    guard FT_Load_Glyph(face, glyph, isColor ? KN_LOAD_COLOR : KN_LOAD_OUTLINE) == 0, let slot = face.pointee.glyph else { return .blank }
+    guard FT_Load_Glyph(face, glyph, isColor ? KN_LOAD_COLOR : KN_LOAD_OUTLINE) == 0, let slot = face.pointee.glyph
+    else { return .blank }
     if slot.pointee.format == FT_GLYPH_FORMAT_OUTLINE {
       if bold && !isBold { FT_Outline_Embolden(&slot.pointee.outline, (size * 64 / 32).whole) }
       FT_Outline_Translate(&slot.pointee.outline, phase * 16, 0)
       guard FT_Render_Glyph(slot, FT_RENDER_MODE_NORMAL) == 0 else { return .blank }
     }
-    let bitmap = slot.pointee.bitmap, extent = Size(width: Int(bitmap.width), height: Int(bitmap.rows))
+    let bitmap = slot.pointee.bitmap
+    let extent = Size(width: Int(bitmap.width), height: Int(bitmap.rows))
     guard extent.width > 0, extent.height > 0, let bytes = bitmap.buffer else { return .blank }
-    let left = (Double(slot.pointee.bitmap_left) * scale).whole, top = (Double(slot.pointee.bitmap_top) * scale).whole
+    let left = (Double(slot.pointee.bitmap_left) * scale).whole
+    let top = (Double(slot.pointee.bitmap_top) * scale).whole
     switch UInt32(bitmap.pixel_mode) {
     case FT_PIXEL_MODE_GRAY.rawValue:
       // Rows are padded to whole vectors, so that the blitter has no odd pixels to finish.
       let padded = Size(width: (extent.width + 7) & ~7, height: extent.height)
       var coverage = [UInt8](repeating: 0, count: padded.width * padded.height)
       for y in 0..<extent.height {
-        coverage.replaceSubrange(y * padded.width..<y * padded.width + extent.width, with: UnsafeBufferPointer(start: bytes + y * Int(bitmap.pitch), count: extent.width))
+        coverage.replaceSubrange(
+          y * padded.width..<y * padded.width + extent.width,
+          with: UnsafeBufferPointer(start: bytes + y * Int(bitmap.pitch), count: extent.width))
       }
       return Glyph(left: left, top: top, mask: Mask(size: padded, coverage: coverage))
     case FT_PIXEL_MODE_BGRA.rawValue:
       let picture = Picture(unfilled: extent)
       for y in 0..<extent.height { memcpy(picture.row(y), bytes + y * Int(bitmap.pitch), extent.width * 4) }
-      let wanted = Size(width: max(1, (Double(extent.width) * scale).whole), height: max(1, (Double(extent.height) * scale).whole))
+      let wanted = Size(
+        width: max(1, (Double(extent.width) * scale).whole), height: max(1, (Double(extent.height) * scale).whole))
       return Glyph(left: left, top: top, picture: picture.scaled(to: wanted))
     default: return .blank
     }

@@ -26,7 +26,8 @@ struct Paragraph {
       return
     }
     for character in text {
-      let start = scalars.count, isEmoji = character.isEmoji
+      let start = scalars.count
+      let isEmoji = character.isEmoji
       var marks = 0
       for scalar in character.unicodeScalars.prefix(Self.mostScalars.emoji) {
         marks = scalar.properties.isGraphemeExtend && !isEmoji ? marks + 1 : 0
@@ -37,7 +38,9 @@ struct Paragraph {
     let (levels, isReversed) = Bidi.levels(of: scalars)
     isRightToLeft = isReversed
     let scripts = clusters.map { hb_unicode_script(hb_unicode_funcs_get_default(), scalars[$0.range.lowerBound]) }
-    let isNeutral: (hb_script_t) -> Bool = { $0 == HB_SCRIPT_COMMON || $0 == HB_SCRIPT_INHERITED || $0 == HB_SCRIPT_UNKNOWN }
+    let isNeutral: (hb_script_t) -> Bool = {
+      $0 == HB_SCRIPT_COMMON || $0 == HB_SCRIPT_INHERITED || $0 == HB_SCRIPT_UNKNOWN
+    }
     var script = scripts.first { !isNeutral($0) } ?? HB_SCRIPT_COMMON
     for index in clusters.indices {
       if !isNeutral(scripts[index]) { script = scripts[index] }
@@ -79,7 +82,9 @@ struct Paragraph {
 extension Character {
   /// Whether it is meant to be a picture. Digits, `#` and `©` are not, unless a selector or a keycap says so.
   var isEmoji: Bool {
-    guard let first = unicodeScalars.first, first.properties.isEmoji, !unicodeScalars.contains("\u{FE0E}") else { return false }
+    guard let first = unicodeScalars.first, first.properties.isEmoji, !unicodeScalars.contains("\u{FE0E}") else {
+      return false
+    }
     return first.properties.isEmojiPresentation
       || unicodeScalars.dropFirst().contains { $0 == "\u{FE0F}" || $0 == "\u{20E3}" || $0.properties.isEmojiModifier }
   }
@@ -91,7 +96,8 @@ enum Bidi {
   static func levels(of scalars: [UInt32], rightToLeft: Bool? = nil) -> (levels: [Int8], isRightToLeft: Bool) {
     var levels = [Int8](repeating: 0, count: scalars.count)
     let count = Int32(scalars.count)
-    var types = [FriBidiCharType](repeating: 0, count: scalars.count), brackets = [FriBidiBracketType](repeating: 0, count: scalars.count)
+    var types = [FriBidiCharType](repeating: KN_TYPE_NEUTRAL, count: scalars.count)
+    var brackets = [FriBidiBracketType](repeating: 0, count: scalars.count)
     var direction = rightToLeft.map { $0 ? KN_PARAGRAPH_RTL : KN_PARAGRAPH_LTR } ?? KN_PARAGRAPH_AUTO
     fribidi_get_bidi_types(scalars, count, &types)
     fribidi_get_bracket_types(scalars, count, types, &brackets)

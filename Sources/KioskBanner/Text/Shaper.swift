@@ -18,9 +18,12 @@ final class Shaper {
   /// The glyphs of `range`, from left to right. `faces` has each cluster's font.
   func shape(_ paragraph: Paragraph, _ range: Range<Int>, faces: [FontFace], size: Double) -> [ShapedGlyph] {
     let clusters = paragraph.clusters
-    var runs: [Range<Int>] = [], start = range.lowerBound
-    for index in range where index + 1 == range.upperBound || faces[index + 1] !== faces[index]
-      || clusters[index + 1].level != clusters[index].level || clusters[index + 1].script != clusters[index].script {
+    var runs: [Range<Int>] = []
+    var start = range.lowerBound
+    for index in range
+    where index + 1 == range.upperBound || faces[index + 1] !== faces[index]
+      || clusters[index + 1].level != clusters[index].level || clusters[index + 1].script != clusters[index].script
+    {
       runs.append(start..<index + 1)
       start = index + 1
     }
@@ -32,8 +35,11 @@ final class Shaper {
     return glyphs
   }
 
-  private func append(_ paragraph: Paragraph, run: Range<Int>, face: FontFace, size: Double, to glyphs: inout [ShapedGlyph]) {
-    let first = paragraph.clusters[run.lowerBound], start = first.range.lowerBound
+  private func append(
+    _ paragraph: Paragraph, run: Range<Int>, face: FontFace, size: Double, to glyphs: inout [ShapedGlyph]
+  ) {
+    let first = paragraph.clusters[run.lowerBound]
+    let start = first.range.lowerBound
     let length = paragraph.clusters[run.upperBound - 1].range.upperBound - start
     hb_buffer_clear_contents(buffer)
     // The whole paragraph goes in as context, so that letters join across a change of font.
@@ -46,7 +52,8 @@ final class Shaper {
     hb_buffer_set_direction(buffer, first.level & 1 == 1 ? HB_DIRECTION_RTL : HB_DIRECTION_LTR)
     hb_buffer_set_script(buffer, first.script)
     hb_shape(face.shaper, buffer, nil, 0)
-    guard let infos = hb_buffer_get_glyph_infos(buffer, &count), let places = hb_buffer_get_glyph_positions(buffer, nil) else { return }
+    guard let infos = hb_buffer_get_glyph_infos(buffer, &count), let places = hb_buffer_get_glyph_positions(buffer, nil)
+    else { return }
     let scale = size / face.unitsPerEm
     for index in 0..<Int(count) {
       let place = places[index]

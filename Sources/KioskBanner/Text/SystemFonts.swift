@@ -12,7 +12,9 @@ final class SystemFonts: FontSource {
     guard let ranking = ranking(for: request) else { return nil }
     var best: (file: FontFile, demerits: Int)?
     for font in UnsafeBufferPointer(start: ranking.pointee.fonts, count: Int(ranking.pointee.nfont)) {
-      var characters: OpaquePointer?, isColor: FcBool = 0, index: Int32 = 0
+      var characters: OpaquePointer?
+      var isColor: FcBool = 0
+      var index: Int32 = 0
       guard FcPatternGetCharSet(font, FC_CHARSET, 0, &characters) == FcResultMatch,
         scalars.allSatisfy({ FcCharSetHasChar(characters, $0) != 0 }), let path = text(FC_FILE, of: font),
         [".ttf", ".otf", ".ttc", ".otc"].contains(where: path.lowercased().hasSuffix)
@@ -20,8 +22,10 @@ final class SystemFonts: FontSource {
       FcPatternGetBool(font, FC_COLOR, 0, &isColor)
       FcPatternGetInteger(font, FC_INDEX, 0, &index)
       // Past the families that its rules name, fontconfig's order is arbitrary; prefer a plain sans-serif face.
-      let family = text(FC_FAMILY, of: font) ?? "", words = family.split(separator: " ")
-      let isOdd = !scalars.isEmpty && !request.families.contains(family) && words.contains { Self.oddWords.contains($0) }
+      let family = text(FC_FAMILY, of: font) ?? ""
+      let words = family.split(separator: " ")
+      let isOdd =
+        !scalars.isEmpty && !request.families.contains(family) && words.contains { Self.oddWords.contains($0) }
       let demerits = ((isColor != 0) == isEmoji ? 0 : 2) + (isOdd ? 1 : 0)
       if demerits < best?.demerits ?? .max { best = (FontFile(path: path, index: Int(index)), demerits) }
       if demerits == 0 { break }

@@ -14,7 +14,10 @@ package struct TextBlock {
   var lines: [Line] = []
   package internal(set) var size: Size = Size(width: 0, height: 0)
 
-  func draw(on picture: Picture, in frame: Rect, _ alignment: Style.Alignment, color: Color, clip: Rect, picturesToo: Bool = true) {
+  func draw(
+    on picture: Picture, in frame: Rect, _ alignment: Style.Alignment, color: Color, clip: Rect,
+    picturesToo: Bool = true
+  ) {
     for line in lines {
       let spare = frame.width - line.width
       let keepsRight = alignment == .right || (alignment == .auto && line.isRightToLeft)

@@ -27,7 +27,9 @@ package final class Typesetter {
     guard catalog.knows(FontCatalog.Query(request: request)) else { return false }
     guard !text.utf8.allSatisfy({ $0 < 0x80 }), let primary = face(catalog.file(for: request)) else { return true }
     let paragraph = Paragraph(text[...])
-    return paragraph.clusters.allSatisfy { fallback(for: $0, in: paragraph, primary: primary, request: request).map(catalog.knows) ?? true }
+    return paragraph.clusters.allSatisfy {
+      fallback(for: $0, in: paragraph, primary: primary, request: request).map(catalog.knows) ?? true
+    }
   }
 
   /// Has the catalog find every font that `text` needs.
@@ -43,15 +45,19 @@ package final class Typesetter {
     let paragraphs = text.trimmed.utf8.split(separator: 0x0A, maxSplits: lines, omittingEmptySubsequences: false)
     for (index, bytes) in paragraphs.enumerated() where block.lines.count < lines {
       let paragraph = Paragraph(Substring(bytes))
-      layOut(paragraph, font: font, primary: primary, width: Double(width), lines: lines, hasMore: index + 1 < paragraphs.count, in: &block)
+      layOut(
+        paragraph, font: font, primary: primary, width: Double(width), lines: lines,
+        hasMore: index + 1 < paragraphs.count, in: &block)
     }
     return block
   }
 
   private func layOut(
-    _ paragraph: Paragraph, font: Font, primary: FontFace, width: Double, lines: Int, hasMore: Bool, in block: inout TextBlock
+    _ paragraph: Paragraph, font: Font, primary: FontFace, width: Double, lines: Int, hasMore: Bool,
+    in block: inout TextBlock
   ) {
-    let count = paragraph.clusters.count, fonts = faces(for: paragraph, primary: primary, request: font.request)
+    let count = paragraph.clusters.count
+    let fonts = faces(for: paragraph, primary: primary, request: font.request)
     let whole = shaper.shape(paragraph, 0..<count, faces: fonts, size: font.size)
     var advances = [Double](repeating: 0, count: count)
     for glyph in whole { advances[glyph.cluster] += glyph.advance }
@@ -59,7 +65,10 @@ package final class Typesetter {
     /// Where a line from `start` must end to stay within `room`; trailing spaces are free.
     func limit(from start: Int, room: Double) -> Int {
       var used = 0.0
-      return (start..<count).first { used += advances[$0]; return used > room && !paragraph.isSpace($0) } ?? count
+      return (start..<count).first {
+        used += advances[$0]
+        return used > room && !paragraph.isSpace($0)
+      } ?? count
     }
     func trimmed(_ range: Range<Int>) -> Range<Int> {
       range.lowerBound..<(range.last { !paragraph.isSpace($0) }.map { $0 + 1 } ?? range.lowerBound)
@@ -69,10 +78,14 @@ package final class Typesetter {
     repeat {
       var end = limit(from: start, room: width)
       if block.lines.count + 1 == lines, end < count || hasMore {
-        let kept = trimmed(start..<limit(from: start, room: width - font.size)), cut = paragraph.truncated(to: kept)
+        let kept = trimmed(start..<limit(from: start, room: width - font.size))
+        let cut = paragraph.truncated(to: kept)
         let dots = face(for: cut.clusters[kept.upperBound], in: cut, primary: primary, request: font.request)
-        let cutFonts = Array(fonts[..<kept.upperBound]) + [dots], range = start..<kept.upperBound + 1
-        return add(shaper.shape(cut, range, faces: cutFonts, size: font.size), range, of: cut, faces: cutFonts, font: font, to: &block)
+        let cutFonts = Array(fonts[..<kept.upperBound]) + [dots]
+        let range = start..<kept.upperBound + 1
+        return add(
+          shaper.shape(cut, range, faces: cutFonts, size: font.size), range, of: cut, faces: cutFonts, font: font,
+          to: &block)
       }
       if end < count { end = (start..<end).last { breaks[$0] }.map { $0 + 1 } ?? max(end, start + 1) }
       let range = trimmed(start..<end)
@@ -82,17 +95,25 @@ package final class Typesetter {
     } while start < count && block.lines.count < lines
   }
 
-  private func add(_ shaped: [ShapedGlyph], _ range: Range<Int>, of paragraph: Paragraph, faces: [FontFace], font: Font, to block: inout TextBlock) {
+  private func add(
+    _ shaped: [ShapedGlyph], _ range: Range<Int>, of paragraph: Paragraph, faces: [FontFace], font: Font,
+    to block: inout TextBlock
+  ) {
     var line = TextBlock.Line(shaped: shaped, clusters: range, isRightToLeft: paragraph.isRightToLeft)
     line.glyphs.reserveCapacity(shaped.count)
     // Capitals sit in the middle of the line, which grows only for ink that would touch its neighbours.
-    var above = (font.size * (Font.lineSpacing + 0.72) / 2).whole, below = font.lineHeight - above, pen = 0.0
-    let slack = (font.size * 0.1).whole, look = UInt64((font.size * 64).whole) << 3 | (font.request.isBold ? 4 : 0)
+    var above = (font.size * (Font.lineSpacing + 0.72) / 2).whole
+    var below = font.lineHeight - above
+    var pen = 0.0
+    let slack = (font.size * 0.1).whole
+    let look = UInt64((font.size * 64).whole) << 3 | (font.request.isBold ? 4 : 0)
     var current: (face: FontFace, key: UInt64, isColor: Bool)?
     for glyph in shaped {
       let face = faces[glyph.cluster]
       if face !== current?.face { current = (face, UInt64(truncatingIfNeeded: face.file.hashValue), face.isColor) }
-      let quarters = ((pen + glyph.offset.x) * 4).whole, phase = current?.isColor == true ? 0 : quarters & 3, rise = glyph.offset.y.whole
+      let quarters = ((pen + glyph.offset.x) * 4).whole
+      let phase = current?.isColor == true ? 0 : quarters & 3
+      let rise = glyph.offset.y.whole
       let key = GlyphKey(bits: SIMD2(current?.key ?? 0, (look | UInt64(phase)) << 32 | UInt64(glyph.id)))
       var image = glyphs[key]
       if image == nil {
@@ -115,14 +136,21 @@ package final class Typesetter {
     paragraph.clusters.map { face(for: $0, in: paragraph, primary: primary, request: request) }
   }
 
-  private func face(for cluster: Paragraph.Cluster, in paragraph: Paragraph, primary: FontFace, request: Font.Request) -> FontFace {
-    fallback(for: cluster, in: paragraph, primary: primary, request: request).flatMap { face(catalog.answer($0)) } ?? primary
+  private func face(for cluster: Paragraph.Cluster, in paragraph: Paragraph, primary: FontFace, request: Font.Request)
+    -> FontFace
+  {
+    fallback(for: cluster, in: paragraph, primary: primary, request: request).flatMap { face(catalog.answer($0)) }
+      ?? primary
   }
 
   /// What to ask the catalog for a cluster; nil if the primary font serves.
-  private func fallback(for cluster: Paragraph.Cluster, in paragraph: Paragraph, primary: FontFace, request: Font.Request) -> FontCatalog.Query? {
+  private func fallback(
+    for cluster: Paragraph.Cluster, in paragraph: Paragraph, primary: FontFace, request: Font.Request
+  ) -> FontCatalog.Query? {
     if !cluster.isEmoji, cluster.range.allSatisfy({ primary.has(paragraph.scalars[$0]) }) { return nil }
-    let drawn = paragraph.scalars[cluster.range].filter { $0 != 0x0A && Unicode.Scalar($0)?.properties.isDefaultIgnorableCodePoint == false }
+    let drawn = paragraph.scalars[cluster.range].filter {
+      $0 != 0x0A && Unicode.Scalar($0)?.properties.isDefaultIgnorableCodePoint == false
+    }
     if drawn.isEmpty || (!cluster.isEmoji && drawn.allSatisfy(primary.has)) { return nil }
     return FontCatalog.Query(request: request, scalars: drawn, isEmoji: cluster.isEmoji)
   }

@@ -17,7 +17,8 @@ package struct Calibration: Equatable {
 
   /// The point that `apply` would take to this one; itself if the matrix is flat.
   package func undo(_ point: Point) -> Point {
-    let determinant = x[0] * y[1] - x[1] * y[0], (dx, dy) = (point.x - x[2], point.y - y[2])
+    let determinant = x[0] * y[1] - x[1] * y[0]
+    let (dx, dy) = (point.x - x[2], point.y - y[2])
     guard abs(determinant) > 1e-9 else { return point }
     return Point(x: (dx * y[1] - dy * x[1]) / determinant, y: (dy * x[0] - dx * y[0]) / determinant)
   }

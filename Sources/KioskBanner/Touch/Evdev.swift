@@ -27,7 +27,9 @@ extension input_absinfo {
 
   var unit: Double { (Double(value) - Double(minimum)) / span }
 
-  func value(atUnit unit: Double) -> Int32 { Int32(clamping: Int(minimum) + (unit * span).whole).clamped(to: minimum...maximum) }
+  func value(atUnit unit: Double) -> Int32 {
+    Int32(clamping: Int(minimum) + (unit * span).whole).clamped(to: minimum...maximum)
+  }
 
   /// A value that the kernel will take for neither a repeat of `value` nor noise around it.
   func far(from value: Int32) -> Int32 { Int(value) - Int(minimum) < Int(maximum) - Int(value) ? maximum : minimum }
@@ -43,7 +45,9 @@ struct EvdevState {
     let values: [Int32]
 
     /// Events that leave the axis at its value, whatever it holds now.
-    func rewriting(slot: Int) -> [input_event] { [info.far(from: values[slot]), values[slot]].map { input_event(EV_ABS, code, $0) } }
+    func rewriting(slot: Int) -> [input_event] {
+      [info.far(from: values[slot]), values[slot]].map { input_event(EV_ABS, code, $0) }
+    }
   }
 
   private let slot: Int
@@ -53,14 +57,17 @@ struct EvdevState {
   let isInUse: Bool
 
   init(_ device: Descriptor) {
-    let slots = device.axis(ABS_MT_SLOT), count = slots.map { Int(min($0.maximum, 255)) + 1 } ?? 0
+    let slots = device.axis(ABS_MT_SLOT)
+    let count = slots.map { Int(min($0.maximum, 255)) + 1 } ?? 0
     func slotValues(_ code: Int32) -> [Int32] {
       var values = [code] + [Int32](repeating: -1, count: count)
       kn_evdev_slots(device.raw, &values, count)
       return Array(values.dropFirst())
     }
     (slot, slotCount) = (Int(slots?.value ?? 0), count)
-    single = [ABS_X, ABS_Y].compactMap { code in device.axis(code).map { Axis(code: code, info: $0, values: [$0.value]) } }
+    single = [ABS_X, ABS_Y].compactMap { code in
+      device.axis(code).map { Axis(code: code, info: $0, values: [$0.value]) }
+    }
     multiple = (count == 0 ? [] : [ABS_MT_POSITION_X, ABS_MT_POSITION_Y]).compactMap { code in
       device.axis(code).map { Axis(code: code, info: $0, values: slotValues(code)) }
     }
@@ -72,10 +79,14 @@ struct EvdevState {
   /// Events that bring the kernel from `current` back to this state. With no `current` they rewrite everything, which
   /// brings every reader up to date. Selecting a slot takes a changed value in it, so the selected one goes last.
   func restoration(from current: EvdevState?) -> [input_event] {
-    var slots = (0..<slotCount).filter { index in current.map { $0.positions(in: index) != positions(in: index) } ?? true }
+    var slots = (0..<slotCount).filter { index in
+      current.map { $0.positions(in: index) != positions(in: index) } ?? true
+    }
     if slot < slotCount, !slots.isEmpty || current?.slot != slot { slots = slots.filter { $0 != slot } + [slot] }
     let isSingleStale = current?.single.map(\.values) != single.map(\.values)
-    return slots.flatMap { index in [input_event(EV_ABS, ABS_MT_SLOT, Int32(index))] + multiple.flatMap { $0.rewriting(slot: index) } }
+    return slots.flatMap { index in
+      [input_event(EV_ABS, ABS_MT_SLOT, Int32(index))] + multiple.flatMap { $0.rewriting(slot: index) }
+    }
       + (isSingleStale ? single.flatMap { $0.rewriting(slot: 0) } : [])
   }
 

@@ -31,7 +31,8 @@ struct Grab {
 
   /// Puts the device back as the app last saw it and lets go, unless it is in use. This blocks for about 30 ms.
   func release(restoring state: EvdevState) -> Bool {
-    let current = EvdevState(witness), repair = state.restoration(from: current)
+    let current = EvdevState(witness)
+    let repair = state.restoration(from: current)
     guard !current.isInUse, !reader.waitUntilReadable(for: .zero) else { return false }
     witness.write(frame: repair)
     kn_evdev_grab(reader.raw, 0)

@@ -14,14 +14,18 @@ package struct InputNode: Equatable {
 
   fileprivate init?(_ device: OpaquePointer) {
     func text(_ pointer: UnsafePointer<CChar>?) -> String? { pointer.map { String(cString: $0) } }
-    func has(_ property: String) -> Bool { text(udev_device_get_property_value(device, property)).map { $0 != "0" } ?? false }
+    func has(_ property: String) -> Bool {
+      text(udev_device_get_property_value(device, property)).map { $0 != "0" } ?? false
+    }
     guard let path = text(udev_device_get_devnode(device)), path.hasPrefix("/dev/input/event"),
       let parent = udev_device_get_parent(device), !has("LIBINPUT_IGNORE_DEVICE"), !has("ID_INPUT_TOUCHPAD")
     else { return nil }
     // The last word of the mask has ABS_X and ABS_Y as its lowest bits.
     let axes = text(udev_device_get_sysattr_value(parent, "capabilities/abs"))?.split(separator: " ").last
     isMouse = !has("ID_INPUT_TOUCHSCREEN")
-    guard !isMouse || (has("ID_INPUT_MOUSE") && (axes.flatMap { UInt64($0, radix: 16) } ?? 0) & 3 == 3) else { return nil }
+    guard !isMouse || (has("ID_INPUT_MOUSE") && (axes.flatMap { UInt64($0, radix: 16) } ?? 0) & 3 == 3) else {
+      return nil
+    }
     self.path = path
     name = text(udev_device_get_sysattr_value(parent, "name")) ?? path
     isClone = text(udev_device_get_sysattr_value(parent, "phys")) == Self.cloneMark
@@ -41,12 +45,17 @@ package struct InputNode: Equatable {
   /// The real devices that `[touch] device` chooses, by path or by name. It throws if there is none.
   package static func choose(_ wanted: String?, among nodes: [InputNode]) throws -> [InputNode] {
     let real = nodes.filter { !$0.isClone }
-    let chosen = real.filter { node in wanted.map { Files.realPath($0) == node.path || node.name.matches(glob: $0) } ?? true }
+    let chosen = real.filter { node in
+      wanted.map { Files.realPath($0) == node.path || node.name.matches(glob: $0) } ?? true
+    }
     guard chosen.isEmpty else { return chosen }
     if let wanted, !real.isEmpty {
-      throw Problem("[touch] device: there is no \(wanted.quoted); use \(real.map { "\($0.path) (\($0.name.quoted))" }.listed)")
+      throw Problem(
+        "[touch] device: there is no \(wanted.quoted); use \(real.map { "\($0.path) (\($0.name.quoted))" }.listed)")
     }
-    let remedy = Files.status("/run/udev/data") == nil ? "start udev, whose tags libinput needs" : "plug one in, or set mode = off under [touch]"
+    let remedy =
+      Files.status("/run/udev/data") == nil
+      ? "start udev, whose tags libinput needs" : "plug one in, or set mode = off under [touch]"
     throw Problem("there is no touchscreen, so banners leave only by timeout or command; \(remedy)")
   }
 }

@@ -41,7 +41,9 @@ final class InputReader {
     context = libinput_path_create_context(Self.interface, Unmanaged.passUnretained(self).toOpaque())
     guard let context else { throw Problem("libinput could not start") }
     libinput_log_set_handler(context, nil)
-    guard let added = libinput_path_add_device(context, path) else { throw Problem("libinput does not take \(path) as a touchscreen") }
+    guard let added = libinput_path_add_device(context, path) else {
+      throw Problem("libinput does not take \(path) as a touchscreen")
+    }
     // The app calibrates what we forward, so we must not.
     libinput_device_config_calibration_set_matrix(added, [1, 0, 0, 0, 1, 0])
     events = try Descriptor(copying: libinput_get_fd(context))
@@ -70,25 +72,35 @@ final class InputReader {
   }
 
   private func contact(_ phase: Touch.Phase, _ event: OpaquePointer) -> Input {
-    let touch = libinput_event_get_touch_event(event), slot = max(0, Int(libinput_event_touch_get_slot(touch)))
+    let touch = libinput_event_get_touch_event(event)
+    let slot = max(0, Int(libinput_event_touch_get_slot(touch)))
     if phase == .down || phase == .move {
-      points[slot] = Point(x: libinput_event_touch_get_x_transformed(touch, 1), y: libinput_event_touch_get_y_transformed(touch, 1))
+      points[slot] = Point(
+        x: libinput_event_touch_get_x_transformed(touch, 1), y: libinput_event_touch_get_y_transformed(touch, 1))
     }
-    return .contact(phase, slot: slot, point: points[slot] ?? .zero, time: Time(micros: Int(clamping: libinput_event_touch_get_time_usec(touch))))
+    return .contact(
+      phase, slot: slot, point: points[slot] ?? .zero,
+      time: Time(micros: Int(clamping: libinput_event_touch_get_time_usec(touch))))
   }
 
   private func pointerOrKey(_ event: OpaquePointer, type: libinput_event_type) -> Input? {
     switch type {
     case LIBINPUT_EVENT_KEYBOARD_KEY:
       let key = libinput_event_get_keyboard_event(event)
-      return .other(input_event(EV_KEY, Int32(libinput_event_keyboard_get_key(key)), Int32(libinput_event_keyboard_get_key_state(key).rawValue)))
+      return .other(
+        input_event(
+          EV_KEY, Int32(libinput_event_keyboard_get_key(key)),
+          Int32(libinput_event_keyboard_get_key_state(key).rawValue)))
     case LIBINPUT_EVENT_POINTER_MOTION_ABSOLUTE:
       let mouse = libinput_event_get_pointer_event(event)
-      let point = Point(x: libinput_event_pointer_get_absolute_x_transformed(mouse, 1), y: libinput_event_pointer_get_absolute_y_transformed(mouse, 1))
+      let point = Point(
+        x: libinput_event_pointer_get_absolute_x_transformed(mouse, 1),
+        y: libinput_event_pointer_get_absolute_y_transformed(mouse, 1))
       points[0] = point
       return isPressed ? press(.move, mouse) : .hover(point)
     case LIBINPUT_EVENT_POINTER_BUTTON:
-      let mouse = libinput_event_get_pointer_event(event), button = Int32(libinput_event_pointer_get_button(mouse))
+      let mouse = libinput_event_get_pointer_event(event)
+      let button = Int32(libinput_event_pointer_get_button(mouse))
       let isDown = libinput_event_pointer_get_button_state(mouse) == LIBINPUT_BUTTON_STATE_PRESSED
       guard button == BTN_LEFT else { return .other(input_event(EV_KEY, button, isDown ? 1 : 0)) }
       isPressed = isDown
@@ -97,13 +109,16 @@ final class InputReader {
       let mouse = libinput_event_get_pointer_event(event)
       let isUpright = libinput_event_pointer_has_axis(mouse, LIBINPUT_POINTER_AXIS_SCROLL_VERTICAL) != 0
       let axis = isUpright ? LIBINPUT_POINTER_AXIS_SCROLL_VERTICAL : LIBINPUT_POINTER_AXIS_SCROLL_HORIZONTAL
-      let clicks = Int32(clamping: (libinput_event_pointer_get_scroll_value_v120(mouse, axis) / (isUpright ? -120 : 120)).whole)
+      let clicks = Int32(
+        clamping: (libinput_event_pointer_get_scroll_value_v120(mouse, axis) / (isUpright ? -120 : 120)).whole)
       return .other(input_event(EV_REL, isUpright ? REL_WHEEL : REL_HWHEEL, clicks))
     default: return nil
     }
   }
 
   private func press(_ phase: Touch.Phase, _ mouse: OpaquePointer?) -> Input {
-    .contact(phase, slot: 0, point: points[0] ?? .zero, time: Time(micros: Int(clamping: libinput_event_pointer_get_time_usec(mouse))))
+    .contact(
+      phase, slot: 0, point: points[0] ?? .zero,
+      time: Time(micros: Int(clamping: libinput_event_pointer_get_time_usec(mouse))))
   }
 }

@@ -51,8 +51,11 @@ final class TouchDevice {
     (self.node, self.number, self.setting, self.deliver) = (node, number, setting, deliver)
     let witness = try Descriptor(path: node.path, flags: O_RDWR | O_NONBLOCK)
     shape = try Clone.Shape(of: witness, isMouse: node.isMouse)
-    reader = try InputReader(path: node.path, pointer: Point(x: witness.axis(ABS_X)?.unit ?? 0, y: witness.axis(ABS_Y)?.unit ?? 0))
-    guard let device = reader.device, let events = reader.events else { throw Problem("libinput did not open \(node.path)") }
+    reader = try InputReader(
+      path: node.path, pointer: Point(x: witness.axis(ABS_X)?.unit ?? 0, y: witness.axis(ABS_Y)?.unit ?? 0))
+    guard let device = reader.device, let events = reader.events else {
+      throw Problem("libinput did not open \(node.path)")
+    }
     grab = Grab(reader: device, witness: witness)
     watch = try setting.loop.watch(events) { [weak self] _ in self?.read() }
   }
@@ -65,9 +68,11 @@ final class TouchDevice {
     if isRefused { return "another program has grabbed \(node.path), so banners cannot be touched; turn its grab off" }
     let shared = "banner taps reach the app too, because "
     switch (clone, readers) {
-    case (.failure(let error), _): return shared + "no clone can be made (\(error)); load the uinput module, and give the daemon access to it"
+    case (.failure(let error), _):
+      return shared + "no clone can be made (\(error)); load the uinput module, and give the daemon access to it"
     case (_, .starved(let pid)?): return shared + Processes.starvation(of: pid, reading: node.path)
-    case (_, .unknown?): return shared + "the daemon may not see what the app reads; start it as root or with CAP_SYS_PTRACE"
+    case (_, .unknown?):
+      return shared + "the daemon may not see what the app reads; start it as root or with CAP_SYS_PTRACE"
     default: return nil
     }
   }
@@ -82,7 +87,9 @@ final class TouchDevice {
     let isWanted = isWanted || setting.options.mode == .always
     if isWanted { lastNeeded = now }
     nextWake = nil
-    if let due = readersDue, isWanted || isGrabbed, !isAsking { when(isGrabbed || readers != .served ? due : now, at: now, askWhoReads) }
+    if let due = readersDue, isWanted || isGrabbed, !isAsking {
+      when(isGrabbed || readers != .served ? due : now, at: now, askWhoReads)
+    }
     guard routes.isEmpty else { return }
     switch hold {
     case .releasing: break
@@ -126,7 +133,10 @@ final class TouchDevice {
         return routes.isEmpty
       }
       if case .refused = attempt { isRefused = true } else { isRefused = false }
-      if case .taken(let state) = attempt { return hold = .grabbed(state) }
+      if case .taken(let state) = attempt {
+        hold = .grabbed(state)
+        return
+      }
     }
     // A finger's lifting wakes the loop by itself, and ends this pause.
     notBefore = now + Self.retry
@@ -135,9 +145,11 @@ final class TouchDevice {
 
   private func release(restoring state: EvdevState) {
     let grab = grab
-    (hold, watch?.interest) = (.releasing, [])
+    hold = .releasing
+    watch?.interest = []
     setting.errands.run({ grab.release(restoring: state) }) { [self] isReleased in
-      (hold, watch?.interest) = (isReleased ? .free : .grabbed(state), .reading)
+      hold = isReleased ? .free : .grabbed(state)
+      watch?.interest = .reading
       notBefore = isReleased ? .zero : .now + Self.retry
       let before = lastNeeded
       read()
@@ -169,7 +181,9 @@ final class TouchDevice {
     } else if let route = routes[slot], route != .direct {
       _ = deliver(touch)
     }
-    if routes[slot] == .clone, let target = try? clone.get() { target.add(phase, slot: slot, at: place(point, on: target)) }
+    if routes[slot] == .clone, let target = try? clone.get() {
+      target.add(phase, slot: slot, at: place(point, on: target))
+    }
     if phase == .up || phase == .cancel { routes[slot] = nil }
   }
 

@@ -39,9 +39,16 @@ final class TouchRouter {
 
   /// The share of `status`.
   var json: JSON {
-    let state = devices.isEmpty ? "none" : devices.contains { $0.trouble != nil } ? "listening" : devices.contains(where: \.isGrabbed) ? "grabbed" : "ready"
+    let state =
+      devices.isEmpty
+      ? "none"
+      : devices.contains { $0.trouble != nil }
+        ? "listening" : devices.contains(where: \.isGrabbed) ? "grabbed" : "ready"
     let list = devices.map { device in
-      JSON.compact(["path": device.node.path, "name": device.node.name, "clone": try? device.clone.get().path, "grabbed": device.isGrabbed])
+      JSON.compact([
+        "path": device.node.path, "name": device.node.name, "clone": try? device.clone.get().path,
+        "grabbed": device.isGrabbed,
+      ])
     }
     return .compact(["touch": state, "touch_reason": trouble, "touch_devices": list])
   }
@@ -81,7 +88,8 @@ final class TouchRouter {
         device.clone = Result { try clone(for: device.shape) }
         devices.append(device)
       } catch {
-        problem = "\(error)" + ((error as? SystemError)?.isDenial == true ? "; add the daemon's user to the input group" : "")
+        problem =
+          "\(error)" + ((error as? SystemError)?.isDenial == true ? "; add the daemon's user to the input group" : "")
       }
     }
     for clone in devices.compactMap({ try? $0.clone.get() }) {
@@ -92,7 +100,9 @@ final class TouchRouter {
   private func clone(for shape: Clone.Shape) throws -> Clone {
     guard isPermanent else { return try Clone(shape, uinput: setting.helper.openUinput()) }
     let alike = clones.filter { $0.name.hasPrefix(shape.key + "-") }
-    if let spare = alike.first(where: { entry in !devices.contains { (try? $0.clone.get()) === entry.clone } }) { return spare.clone }
+    if let spare = alike.first(where: { entry in !devices.contains { (try? $0.clone.get()) === entry.clone } }) {
+      return spare.clone
+    }
     let name = "\(shape.key)-\(alike.count)"
     let kept = setting.supervisor.stored[name].flatMap { try? Clone(shape, adopting: $0) }
     let clone = try kept ?? Clone(shape, uinput: setting.helper.openUinput())

@@ -18,21 +18,25 @@ struct Arguments {
     }
     func unknown(_ word: String) -> UsageError {
       let hint = word.hasPrefix("--") ? word.suggestion(among: flags.map { "--" + $0.name }) : ""
-      return UsageError("unknown option \(word.quoted)\(hint)" + (subcommand.count.upperBound > 0 ? "; put -- before text that starts with -" : ""))
+      return UsageError(
+        "unknown option \(word.quoted)\(hint)"
+          + (subcommand.count.upperBound > 0 ? "; put -- before text that starts with -" : ""))
     }
     while let word = rest.popFirst() {
       if word == "--" {
         operands += rest
         rest = []
       } else if word.hasPrefix("--") {
-        let parts = word.parted(at: "="), name = parts?.head ?? word
+        let parts = word.parted(at: "=")
+        let name = parts?.head ?? word
         guard let flag = flags.first(where: { "--" + $0.name == name }) else { throw unknown(name) }
         options.append((flag, try value(for: flag, attached: parts?.tail)))
       } else if word.hasPrefix("-"), word != "-" {
         var letters = word.dropFirst()
         while let letter = letters.popFirst() {
           guard let flag = flags.first(where: { $0.short == letter }) else { throw unknown("-\(letter)") }
-          options.append((flag, try value(for: flag, attached: flag.value == nil || letters.isEmpty ? nil : String(letters))))
+          options.append(
+            (flag, try value(for: flag, attached: flag.value == nil || letters.isEmpty ? nil : String(letters))))
           if flag.value != nil { break }
         }
       } else {
@@ -40,9 +44,13 @@ struct Arguments {
       }
     }
     guard !has("help") else { return }
-    if operands.count < subcommand.count.lowerBound { throw UsageError("\(subcommand.name) needs \(subcommand.operands)") }
+    if operands.count < subcommand.count.lowerBound {
+      throw UsageError("\(subcommand.name) needs \(subcommand.operands)")
+    }
     if let extra = operands.dropFirst(subcommand.count.upperBound).first {
-      throw UsageError("\(extra.quoted) is one word too many" + (subcommand.count.upperBound > 0 ? "; put quotes around text with spaces" : ""))
+      throw UsageError(
+        "\(extra.quoted) is one word too many"
+          + (subcommand.count.upperBound > 0 ? "; put quotes around text with spaces" : ""))
     }
   }
 

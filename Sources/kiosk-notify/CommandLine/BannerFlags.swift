@@ -2,12 +2,17 @@ import KioskBanner
 
 /// The flags that describe a banner, for `send`, `notify-send` and `render`.
 extension Flag {
-  static let action: Flag = Flag("A", "action", "[KEY=]LABEL", "A button; up to three. With no key, its place counts from 0.")
+  static let action: Flag = Flag(
+    "A", "action", "[KEY=]LABEL", "A button; up to three. With no key, its place counts from 0.")
 
   static let banner: [Flag] = [
-    Flag("s", "style", "NAME", "info, success, warning, error, toast, strip, badge, or one from the config.", choices: ["info", "success", "warning", "error", "toast", "strip", "badge"], field: .style),
+    Flag(
+      "s", "style", "NAME", "info, success, warning, error, toast, strip, badge, or one from the config.",
+      choices: ["info", "success", "warning", "error", "toast", "strip", "badge"], field: .style),
     Flag("u", "urgency", "LEVEL", "Critical shows at once, and stays. One of", choices: Urgency.words, field: .urgency),
-    Flag("t", "timeout", "TIME", "Milliseconds, or 1.5s or 2m; 0 or never is sticky, and -1 the default.", choices: ["never"], field: .timeout),
+    Flag(
+      "t", "timeout", "TIME", "Milliseconds, or 1.5s or 2m; 0 or never is sticky, and -1 the default.",
+      choices: ["never"], field: .timeout),
     Flag("i", "icon", "ICON", "A built-in or icon-theme name, a PNG or JPEG file, a data: URI, or none.", field: .icon),
     Flag(nil, "id", "ID", "Name the banner. If that one is live, it is replaced in place.", field: .id),
     Flag(nil, "progress", "PERCENT", "Show a progress bar, from 0 to 100.", field: .progress),
@@ -33,7 +38,7 @@ extension Arguments {
   func banner(warnings: inout [String]) throws -> Banner {
     var banner = Banner(title: operands.first ?? "", body: operands.dropFirst().first ?? "")
     banner.icon = self["app-icon"]
-    for hint in all("hint") { try Self.usage("--hint") { try banner.apply(hint: hint) } }
+    for hint in all("hint") { try Self.usage("--hint") { try banner.apply(hintOption: hint) } }
     for (flag, value) in options where flag.name != "replace-id" || value != "0" {
       guard let field = flag.field else { continue }
       do { try banner.set(field, to: flag.value == nil ? .bool(true) : .string(value), warnings: &warnings) } catch {
@@ -56,7 +61,7 @@ extension Banner {
     }
   }
 
-  private mutating func apply(hint: String) throws {
+  fileprivate mutating func apply(hintOption hint: String) throws {
     guard let (type, rest) = hint.parted(at: ":"), let (name, value) = rest.parted(at: ":") else {
       throw Problem(value: hint, expected: "TYPE:NAME:VALUE, such as int:value:40")
     }
@@ -69,13 +74,16 @@ extension Banner {
   mutating func apply(hint name: String, value: String) throws {
     var warnings: [String] = []
     switch name.keyword {
-    case "value": try set(.progress, to: Double(decimal: value).map { $0.clamped(to: 0...100).json } ?? value.json, warnings: &warnings)
+    case "value":
+      try set(
+        .progress, to: Double(decimal: value).map { $0.clamped(to: 0...100).json } ?? value.json, warnings: &warnings)
     case "urgency": urgency = try ["0": .low, "1": .normal, "2": .critical][value] ?? Urgency(parsing: value)
     case "transient": try set(.transient, to: value.json, warnings: &warnings)
     case "image-path": try set(.icon, to: value.json, warnings: &warnings)
     case "bgcolor": try set(.background, to: value.json, warnings: &warnings)
     case "fgcolor": try set(.foreground, to: value.json, warnings: &warnings)
-    case "x-dunst-stack-tag", "x-canonical-private-synchronous", "synchronous": try set(.id, to: value.json, warnings: &warnings)
+    case "x-dunst-stack-tag", "x-canonical-private-synchronous", "synchronous":
+      try set(.id, to: value.json, warnings: &warnings)
     default: break
     }
   }

@@ -34,10 +34,13 @@ enum Help {
   }
 
   static var manual: String {
-    func roff(_ text: String) -> String { "\\&" + text.map { $0 == "\\" ? "\\e" : $0 == "-" ? "\\-" : $0 == "'" ? "\\(aq" : String($0) }.joined() }
+    func roff(_ text: String) -> String {
+      "\\&" + text.map { $0 == "\\" ? "\\e" : $0 == "-" ? "\\-" : $0 == "'" ? "\\(aq" : String($0) }.joined()
+    }
     func entry(_ term: String, _ text: String) -> String { ".TP\n.B \"\(roff(term))\"\n\(roff(text))" }
     let sections = Program.subcommands.map { subcommand in
-      ([".SS \"\(roff(usage(of: subcommand)))\"", roff(subcommand.summary)] + subcommand.flags.map { entry(spelling(of: $0), description(of: $0)) }
+      ([".SS \"\(roff(usage(of: subcommand)))\"", roff(subcommand.summary)]
+        + subcommand.flags.map { entry(spelling(of: $0), description(of: $0)) }
         + [".PP", ".EX"] + subcommand.examples.map(roff) + [".EE"]).joined(separator: "\n")
     }
     return """
@@ -94,7 +97,9 @@ enum Help {
       """
   }
 
-  private static func usage(of subcommand: Subcommand) -> String { "\(subcommand.invocation) [OPTIONS] \(subcommand.operands)".trimmed }
+  private static func usage(of subcommand: Subcommand) -> String {
+    "\(subcommand.invocation) [OPTIONS] \(subcommand.operands)".trimmed
+  }
 
   private static func spelling(of flag: Flag) -> String {
     (flag.short.map { "-\($0), " } ?? "") + "--" + flag.name + (flag.value.map { " " + $0 } ?? "")
@@ -113,18 +118,26 @@ enum Help {
 
   private static func wrapped(_ text: String, width: Int) -> [String] {
     text.split(separator: " ").reduce(into: []) { lines, word in
-      if let last = lines.last, last.count + word.count < width { lines[lines.count - 1] += " " + word } else { lines.append(String(word)) }
+      if let last = lines.last, last.count + word.count < width {
+        lines[lines.count - 1] += " " + word
+      } else {
+        lines.append(String(word))
+      }
     }
   }
 }
 
 extension Subcommand {
   static var manual: Subcommand {
-    Subcommand(name: "manual", summary: "Print the man page.", examples: ["kiosk-notify manual | man -l -"]) { _ in try say(Help.manual) }
+    Subcommand(name: "manual", summary: "Print the man page.", examples: ["kiosk-notify manual | man -l -"]) { _ in
+      try say(Help.manual)
+    }
   }
 
   static var completion: Subcommand {
-    Subcommand(name: "completion", summary: "Print the bash completion script.", examples: ["source <(kiosk-notify completion)"]) { _ in
+    Subcommand(
+      name: "completion", summary: "Print the bash completion script.", examples: ["source <(kiosk-notify completion)"]
+    ) { _ in
       try say(Help.completion)
     }
   }

@@ -73,6 +73,8 @@ struct AlreadyReported: Error {}
 /// Writes a line to standard output, unbuffered.
 func say(_ text: String) throws { try writeAll(Array((text + "\n").utf8), to: STDOUT_FILENO, name: "standard output") }
 
-func warn(_ text: String) { try? writeAll(Array("kiosk-notify: \(text.printable)\n".utf8), to: STDERR_FILENO, name: "standard error") }
+func warn(_ text: String) {
+  try? writeAll(Array("kiosk-notify: \(text.printable)\n".utf8), to: STDERR_FILENO, name: "standard error")
+}
 
 func warn(about warnings: [String]) { for warning in warnings { warn("warning: " + warning) } }

@@ -11,11 +11,17 @@ struct Flag: Sendable {
   /// The field of `show` that it sets.
   var field: BannerField?
 
-  init(_ short: Character?, _ name: String, _ value: String?, _ help: String, choices: [String] = [], field: BannerField? = nil) {
-    (self.short, self.name, self.value, self.help, self.choices, self.field) = (short, name, value, help, choices, field)
+  init(
+    _ short: Character?, _ name: String, _ value: String?, _ help: String, choices: [String] = [],
+    field: BannerField? = nil
+  ) {
+    (self.short, self.name, self.value, self.help, self.choices, self.field) = (
+      short, name, value, help, choices, field
+    )
   }
 
-  static let directory: Flag = Flag(nil, "dir", "DIR", "The runtime directory; else $KIOSK_NOTIFY_DIR, else \(RuntimeDirectory.usualPath).")
+  static let directory: Flag = Flag(
+    nil, "dir", "DIR", "The runtime directory; else $KIOSK_NOTIFY_DIR, else \(RuntimeDirectory.usualPath).")
   static let json: Flag = Flag(nil, "json", nil, "Print JSON, for programs.")
   static let config: Flag = Flag(nil, "config", "FILE", "The config; else \(Config.defaultPath).")
   static let onlyConfig: Flag = Flag(nil, "config", "FILE", "The config; without this, none is read.")
@@ -39,5 +45,7 @@ struct Subcommand: Sendable {
   var invocation: String { name == "notify-send" ? name : "kiosk-notify " + name }
 
   /// Its own flags, and those that every subcommand has.
-  var allFlags: [Flag] { flags + [.directory, Flag(flags.contains { $0.short == "h" } ? "?" : "h", "help", nil, "Show this help.")] }
+  var allFlags: [Flag] {
+    flags + [.directory, Flag(flags.contains { $0.short == "h" } ? "?" : "h", "help", nil, "Show this help.")]
+  }
 }

@@ -9,7 +9,8 @@ enum BusValue {
   /// An array, a structure or a dictionary's entry.
   case list([BusValue])
   /// For sending only.
-  case unsigned(UInt32), texts([String])
+  case unsigned(UInt32)
+  case texts([String])
 
   var text: String? {
     switch self {
@@ -65,7 +66,8 @@ final class BusMessage {
         let items = read(&inner)
         return type == "v" ? items.first ?? .list([]) : .list(items)
       }
-      var start: UnsafePointer<UInt8>?, count: Int32 = 0
+      var start: UnsafePointer<UInt8>?
+      var count: Int32 = 0
       withUnsafeMutablePointer(to: &start) { dbus_message_iter_get_fixed_array(&inner, $0, &count) }
       return .bytes(Array(UnsafeBufferPointer(start: start, count: Int(count))))
     }
@@ -94,7 +96,9 @@ final class BusMessage {
       for text in texts { append(.text(text), to: &inner) }
       dbus_message_iter_close_container(&cursor, &inner)
     default:
-      (value.text ?? "").withCString { text in withUnsafePointer(to: text) { _ = dbus_message_iter_append_basic(&cursor, code("s"), $0) } }
+      (value.text ?? "").withCString { text in
+        withUnsafePointer(to: text) { _ = dbus_message_iter_append_basic(&cursor, code("s"), $0) }
+      }
     }
   }
 }
@@ -109,13 +113,17 @@ final class Bus {
   init(owning name: String) throws {
     var error = DBusError()
     defer { dbus_error_free(&error) }
-    var cause: String { error.message.map { String(cString: $0) } ?? "another notification daemon has it; stop that one" }
+    var cause: String {
+      error.message.map { String(cString: $0) } ?? "another notification daemon has it; stop that one"
+    }
     guard let connection = dbus_bus_get_private(DBUS_BUS_SESSION, &error) else {
       throw Problem("there is no session bus (\(cause)); run this and the app under one `dbus-run-session`")
     }
     (self.connection, self.name) = (connection, name)
     dbus_connection_set_exit_on_disconnect(connection, 0)
-    guard dbus_bus_request_name(connection, name, UInt32(DBUS_NAME_FLAG_DO_NOT_QUEUE), &error) == DBUS_REQUEST_NAME_REPLY_PRIMARY_OWNER
+    guard
+      dbus_bus_request_name(connection, name, UInt32(DBUS_NAME_FLAG_DO_NOT_QUEUE), &error)
+        == DBUS_REQUEST_NAME_REPLY_PRIMARY_OWNER
     else { throw Problem("\(name) cannot be owned: \(cause)") }
     dbus_connection_get_unix_fd(connection, &descriptor)
   }
@@ -128,7 +136,9 @@ final class Bus {
     return BusMessage(owning: dbus_connection_pop_message(connection))
   }
 
-  func reply(to call: BusMessage, _ values: BusValue...) { send(BusMessage(owning: dbus_message_new_method_return(call.raw), values)) }
+  func reply(to call: BusMessage, _ values: BusValue...) {
+    send(BusMessage(owning: dbus_message_new_method_return(call.raw), values))
+  }
 
   func refuse(_ call: BusMessage, as kind: String, _ reason: String) {
     send(BusMessage(owning: dbus_message_new_error(call.raw, "org.freedesktop.DBus.Error." + kind, reason.printable)))

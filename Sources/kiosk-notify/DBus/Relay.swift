@@ -4,7 +4,8 @@ import KioskBanner
 extension Subcommand {
   static var dbus: Subcommand {
     Subcommand(
-      name: "dbus", summary: "Serve desktop notifications on the session bus. Each is relayed to the daemon, which may come and go.",
+      name: "dbus",
+      summary: "Serve desktop notifications on the session bus. Each is relayed to the daemon, which may come and go.",
       examples: ["dbus-run-session -- sh -c 'kiosk-notify dbus & exec my-kiosk-app'"]
     ) { arguments in
       let relay = try Relay(directory: arguments["dir"])
@@ -53,7 +54,9 @@ private final class Relay {
   private func answer(_ call: BusMessage) {
     switch (call.member, call.signature) {
     case ("Notify", Notification.signature):
-      guard live.count < 4 * Limits.waiting else { return bus.refuse(call, as: "LimitsExceeded", "too many notifications are waiting") }
+      guard live.count < 4 * Limits.waiting else {
+        return bus.refuse(call, as: "LimitsExceeded", "too many notifications are waiting")
+      }
       let number = accept(Notification(call.values))
       // The caller must learn the number before any signal about it, so only the sending is done first.
       let refusal = try? deliver(number)
@@ -63,15 +66,19 @@ private final class Relay {
       bus.reply(to: call)
       if let id = live[number]?.id { stale.append(id) }
       close(number, reason: Self.byCall)
-    case ("GetCapabilities", ""): bus.reply(to: call, .texts(["body", "actions", "icon-static", "x-dunst-stack-tag", "x-canonical-private-synchronous"]))
-    case ("GetServerInformation", ""): bus.reply(to: call, .text("kiosk-notify"), .text("kiosk-notify"), .text(Release.version), .text("1.2"))
+    case ("GetCapabilities", ""):
+      bus.reply(
+        to: call, .texts(["body", "actions", "icon-static", "x-dunst-stack-tag", "x-canonical-private-synchronous"]))
+    case ("GetServerInformation", ""):
+      bus.reply(to: call, .text("kiosk-notify"), .text("kiosk-notify"), .text(Release.version), .text("1.2"))
     case ("Introspect", ""): bus.reply(to: call, .text(Self.introspection))
     default: bus.refuse(call, as: "UnknownMethod", "there is no method \(call.member)(\(call.signature))")
     }
   }
 
   private func accept(_ notification: Notification) -> UInt32 {
-    var banner = notification.banner, warnings = notification.warnings
+    var banner = notification.banner
+    var warnings = notification.warnings
     let tagged = banner.id.flatMap { tag in live.first { $0.value.id == tag }?.key }
     var number = notification.replaces != 0 ? notification.replaces : tagged ?? 0
     while number == 0 {
@@ -82,7 +89,8 @@ private final class Relay {
     if let old = live[number]?.id, banner.id != nil, old != banner.id { stale.append(old) }
     banner.id = banner.id ?? live[number]?.id
     stale.removeAll { $0 == banner.id }
-    live[number] = Live(id: banner.id, hasDefault: notification.hasDefault, unsent: banner.command(follows: false, warnings: &warnings))
+    live[number] = Live(
+      id: banner.id, hasDefault: notification.hasDefault, unsent: banner.command(follows: false, warnings: &warnings))
     for warning in warnings { log(warning) }
     return number
   }
@@ -112,7 +120,9 @@ private final class Relay {
       if client == nil, !(live.isEmpty && stale.isEmpty) { try connect() }
       while let client, let id = stale.last {
         // A repeat shares its banner with the first.
-        if !live.values.contains(where: { $0.id == id && $0.unsent == nil }) { try client.request(.compact(["cmd": "dismiss", "id": id])) }
+        if !live.values.contains(where: { $0.id == id && $0.unsent == nil }) {
+          try client.request(.compact(["cmd": "dismiss", "id": id]))
+        }
         stale.removeLast()
       }
       for number in live.keys.sorted() {
@@ -137,7 +147,9 @@ private final class Relay {
     let fresh = try Client(directory: directory)
     try fresh.request(.compact(["cmd": "watch"]))
     let ids = Set(try fresh.request(.compact(["cmd": "list"]))["banners"]?.items.compactMap { $0["id"]?.text } ?? [])
-    for (number, entry) in live where entry.unsent == nil && !ids.contains(entry.id ?? "") { close(number, reason: Self.undefined) }
+    for (number, entry) in live where entry.unsent == nil && !ids.contains(entry.id ?? "") {
+      close(number, reason: Self.undefined)
+    }
     client = fresh
   }
 

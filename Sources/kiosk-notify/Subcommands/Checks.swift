@@ -5,7 +5,8 @@ import KioskBanner
 extension Subcommand {
   static var doctor: Subcommand {
     Subcommand(
-      name: "doctor", summary: "Say what this machine can do, and what stands in the way. It changes nothing, and sees most as root.",
+      name: "doctor",
+      summary: "Say what this machine can do, and what stands in the way. It changes nothing, and sees most as root.",
       flags: [.json, .config], examples: ["sudo kiosk-notify doctor"]
     ) { arguments in
       let diagnosis = Diagnosis(directory: arguments["dir"], configPath: arguments["config"])
@@ -22,10 +23,12 @@ extension Subcommand {
 
   static var checkConfig: Subcommand {
     Subcommand(
-      name: "check-config", operands: "[FILE]", summary: "List every problem in a config. Each is given as FILE:LINE: message.", flags: [.config],
+      name: "check-config", operands: "[FILE]",
+      summary: "List every problem in a config. Each is given as FILE:LINE: message.", flags: [.config],
       count: 0...1, examples: ["kiosk-notify check-config my.ini"]
     ) { arguments in
-      let path = arguments.operands.first ?? arguments["config"], (config, problems) = try Config.read(orUsual: path)
+      let path = arguments.operands.first ?? arguments["config"]
+      let (config, problems) = try Config.read(orUsual: path)
       try writeAll(Array(problems.map { $0 + "\n" }.joined().utf8), to: STDERR_FILENO, name: "standard error")
       guard problems.isEmpty else { throw AlreadyReported() }
       warn(about: Theme(config).warnings)

@@ -8,15 +8,21 @@ extension Subcommand {
       flags: [Flag(nil, "all", nil, "Remove all but badges and locked banners.")], count: 0...(.max),
       examples: ["kiosk-notify dismiss oven", "kiosk-notify dismiss --all"]
     ) { arguments in
-      guard arguments.has("all") == arguments.operands.isEmpty else { throw UsageError("dismiss needs either an ID or --all") }
+      guard arguments.has("all") == arguments.operands.isEmpty else {
+        throw UsageError("dismiss needs either an ID or --all")
+      }
       if arguments.has("all") { try arguments.request(["cmd": "dismiss", "all": true]) }
       for id in arguments.operands { try arguments.request(["cmd": "dismiss", "id": id]) }
     }
   }
 
-  static var pause: Subcommand { plain("pause", "Hold back new banners. Critical ones and badges still show, and what shows stays.") }
+  static var pause: Subcommand {
+    plain("pause", "Hold back new banners. Critical ones and badges still show, and what shows stays.")
+  }
   static var resume: Subcommand { plain("resume", "Show the banners that were held back.") }
-  static var reload: Subcommand { plain("reload", "Read the config again, and restyle what shows. A bad one is refused.") }
+  static var reload: Subcommand {
+    plain("reload", "Read the config again, and restyle what shows. A bad one is refused.")
+  }
 
   static var center: Subcommand {
     Subcommand(
@@ -31,19 +37,24 @@ extension Subcommand {
 
   static var bar: Subcommand {
     Subcommand(
-      name: "bar", operands: "push|set [TITLE] | pop | clear", summary: "Work the bar's stack of pages. Its buttons are reported by watch.",
-      flags: [.action, Flag(nil, "hides-background", nil, "Show the app through this page.")], count: 1...2, choices: BarOperation.words,
+      name: "bar", operands: "push|set [TITLE] | pop | clear",
+      summary: "Work the bar's stack of pages. Its buttons are reported by watch.",
+      flags: [.action, Flag(nil, "hides-background", nil, "Show the app through this page.")], count: 1...2,
+      choices: BarOperation.words,
       examples: ["kiosk-notify bar push Menu -A home=Home", "kiosk-notify bar pop"]
     ) { arguments in
       let operation = try Arguments.usage("bar") { try BarOperation(parsing: arguments.operands[0]) }
       var warnings: [String] = []
-      let title = arguments.operands.dropFirst().first, actions = try arguments.actions(warnings: &warnings)
-      if operation == .pop || operation == .clear, title != nil || !actions.isEmpty || arguments.has("hides-background") {
+      let title = arguments.operands.dropFirst().first
+      let actions = try arguments.actions(warnings: &warnings)
+      if operation == .pop || operation == .clear, title != nil || !actions.isEmpty || arguments.has("hides-background")
+      {
         throw UsageError("bar \(operation.rawValue) takes no title or options")
       }
       warn(about: warnings)
       try arguments.request([
-        "cmd": "bar", "do": operation.rawValue, "title": title, "actions": actions.map(\.json), "hides_background": arguments.has("hides-background"),
+        "cmd": "bar", "do": operation.rawValue, "title": title, "actions": actions.map(\.json),
+        "hides_background": arguments.has("hides-background"),
       ])
     }
   }

@@ -5,12 +5,15 @@ import KioskBanner
 extension Subcommand {
   static var render: Subcommand {
     Subcommand(
-      name: "render", operands: "TITLE [BODY]", summary: "Draw one banner to a file. It needs no daemon and no display.",
+      name: "render", operands: "TITLE [BODY]",
+      summary: "Draw one banner to a file. It needs no daemon and no display.",
       flags: [.output, .size, .onlyConfig] + Flag.banner, count: 0...2,
       examples: ["kiosk-notify render -s warning --size 800x480 -o low.png 'Paper is low'"]
     ) { arguments in
       var warnings: [String] = []
-      let given = try arguments.banner(warnings: &warnings), size = try arguments.screenSize(), write = try arguments.output()
+      let given = try arguments.banner(warnings: &warnings)
+      let size = try arguments.screenSize()
+      let write = try arguments.output()
       try given.requireContent()
       let banner = try Banner(fields: Fields(given.json), warnings: &warnings)
       let picture = try Engine.render(banner, size: size, theme: theme(for: arguments), warnings: &warnings)
@@ -21,14 +24,20 @@ extension Subcommand {
 
   static var replay: Subcommand {
     Subcommand(
-      name: "replay", operands: "SCRIPT", summary: "Run a script of commands and touches on a manual clock. A SCRIPT of - is standard input.",
-      flags: [.size, .onlyConfig, Flag(nil, "check", nil, "Compare each snapshot with its file, instead of writing it.")], count: 1...1,
+      name: "replay", operands: "SCRIPT",
+      summary: "Run a script of commands and touches on a manual clock. A SCRIPT of - is standard input.",
+      flags: [
+        .size, .onlyConfig, Flag(nil, "check", nil, "Compare each snapshot with its file, instead of writing it."),
+      ], count: 1...1,
       examples: ["kiosk-notify replay theme.script --size 800x480 --config theme.ini --check"]
     ) { arguments in
-      let path = arguments.operands[0], size = try arguments.screenSize()
+      let path = arguments.operands[0]
+      let size = try arguments.screenSize()
       let script = try path == "-" ? Descriptor(copying: STDIN_FILENO) : Descriptor(path: path, flags: O_RDONLY)
       var lines: [UInt8] = []
-      let player = try ScriptPlayer(size: size, theme: theme(for: arguments), goldens: GoldenFiles(isChecking: arguments.has("check"))) {
+      let player = try ScriptPlayer(
+        size: size, theme: theme(for: arguments), goldens: GoldenFiles(isChecking: arguments.has("check"))
+      ) {
         lines += $0.lineBytes
       }
       while script.waitUntilReadable(for: nil) {

@@ -4,7 +4,10 @@ import KioskBanner
 /// The subcommands that ask the daemon something.
 extension Subcommand {
   static var list: Subcommand {
-    Subcommand(name: "list", summary: "List the banners that show or wait.", flags: [.json], examples: ["kiosk-notify list --json | jq -r '.[].id'"]) {
+    Subcommand(
+      name: "list", summary: "List the banners that show or wait.", flags: [.json],
+      examples: ["kiosk-notify list --json | jq -r '.[].id'"]
+    ) {
       try report($0, "list", key: "banners", heads: ["ID", "STATE", "URGENCY", "STYLE"]) { banner in
         ["id", "state", "urgency", "style"].map { banner[$0]?.text ?? "" }
       }
@@ -12,7 +15,9 @@ extension Subcommand {
   }
 
   static var history: Subcommand {
-    Subcommand(name: "history", summary: "List closed banners, newest first.", flags: [.json], examples: ["kiosk-notify history"]) {
+    Subcommand(
+      name: "history", summary: "List closed banners, newest first.", flags: [.json], examples: ["kiosk-notify history"]
+    ) {
       try report($0, "history", key: "history", heads: ["TIME", "ID", "REASON"]) { banner in
         let reason = ["reason", "key"].compactMap { banner[$0]?.text }.joined(separator: ": ")
         return [localTime(banner["time"]?.integer ?? 0), banner["id"]?.text ?? "", reason]
@@ -21,11 +26,15 @@ extension Subcommand {
   }
 
   static var status: Subcommand {
-    Subcommand(name: "status", summary: "Say how the display, touch and the queue stand.", flags: [.json], examples: ["kiosk-notify status"]) { arguments in
+    Subcommand(
+      name: "status", summary: "Say how the display, touch and the queue stand.", flags: [.json],
+      examples: ["kiosk-notify status"]
+    ) { arguments in
       let status = try arguments.request(["cmd": "status"]).removing("ok")
       if arguments.has("json") { return try say(status.line) }
       func text(_ key: String, in object: JSON? = status) -> String { object?[key]?.text ?? "" }
-      let screen = "\(text("backend")), \(text("width", in: status["size"]))x\(text("height", in: status["size"])), turned \(text("rotation"))°"
+      let screen =
+        "\(text("backend")), \(text("width", in: status["size"]))x\(text("height", in: status["size"])), turned \(text("rotation"))°"
       let counters = status["counters"]?.members.map { "\($0.name) \($0.value.line)" } ?? []
       try say(table: [
         ["display", "\(text("display")): \(text("display") == "on" ? screen : text("reason"))"],
@@ -61,12 +70,15 @@ extension Subcommand {
     }
   }
 
-  private static func report(_ arguments: Arguments, _ command: String, key: String, heads: [String], cells: (JSON) -> [String]) throws {
+  private static func report(
+    _ arguments: Arguments, _ command: String, key: String, heads: [String], cells: (JSON) -> [String]
+  ) throws {
     let banners = try arguments.request(["cmd": command])[key] ?? .array([])
     if arguments.has("json") { return try say(banners.line) }
     if banners.items.isEmpty { return try say("No banners.") }
     let rows = banners.items.map { banner in
-      let text = ["title", "body"].compactMap { banner[$0]?.text }.filter { !$0.isEmpty }.joined(separator: ": ").cut(toBytes: 200)
+      let text = ["title", "body"].compactMap { banner[$0]?.text }.filter { !$0.isEmpty }.joined(separator: ": ").cut(
+        toBytes: 200)
       let count = banner["count"]?.integer ?? 1
       return cells(banner) + [text + (count > 1 ? " ×\(count)" : "")]
     }
@@ -74,7 +86,9 @@ extension Subcommand {
   }
 
   private static func localTime(_ seconds: Int) -> String {
-    var moment = seconds, parts = tm(), text = [UInt8](repeating: 0, count: 64)
+    var moment = seconds
+    var parts = tm()
+    var text = [UInt8](repeating: 0, count: 64)
     localtime_r(&moment, &parts)
     let count = strftime(&text, text.count, "%Y-%m-%d %H:%M:%S", &parts)
     return String(decoding: text.prefix(Int(count)), as: UTF8.self)

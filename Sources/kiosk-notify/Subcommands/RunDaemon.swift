@@ -9,7 +9,11 @@ extension Subcommand {
         Flag(nil, "drm-fd", "FD", "Use this DRM lease, which someone else made."),
         Flag(nil, "user", "NAME", "When started as root, become this user."),
         Flag(nil, "group", "NAME", "The group that may use the FIFO and the socket."),
-      ], examples: ["sudo kiosk-notify daemon --user nobody --group users", "kiosk-notify daemon --dir /tmp/banners --display offscreen:800x480"]
+      ],
+      examples: [
+        "sudo kiosk-notify daemon --user nobody --group users",
+        "kiosk-notify daemon --dir /tmp/banners --display offscreen:800x480",
+      ]
     ) { arguments in
       var options = Daemon.Options()
       (options.directory, options.configPath) = (arguments["dir"], arguments["config"])

@@ -18,14 +18,16 @@ extension Subcommand {
       name: "send", operands: "TITLE [BODY]", summary: "Show a banner.", flags: sendFlags, count: 0...2,
       examples: [
         "kiosk-notify send 'Door open'", "kiosk-notify send -s error -t never 'Printer jammed' 'Tray 2'",
-        "kiosk-notify send -A yes=Restart -A no=Later 'Update ready'", "journalctl -f -p err -o cat | kiosk-notify send --stdin -s warning",
+        "kiosk-notify send -A yes=Restart -A no=Later 'Update ready'",
+        "journalctl -f -p err -o cat | kiosk-notify send --stdin -s warning",
       ]
     ) { try Sender($0, isNotifySend: false).run() }
   }
 
   static var notifySend: Subcommand {
     Subcommand(
-      name: "notify-send", operands: "SUMMARY [BODY]", summary: "Show a banner through kiosk-notify, with no bus.", flags: sendFlags,
+      name: "notify-send", operands: "SUMMARY [BODY]", summary: "Show a banner through kiosk-notify, with no bus.",
+      flags: sendFlags,
       count: 0...2, examples: ["notify-send -u critical 'Door open' 'Loading bay\\nSince 09:40'"]
     ) { try Sender($0, isNotifySend: true).run() }
   }
@@ -46,10 +48,14 @@ private struct Sender {
   }
 
   func run() throws {
-    if arguments.has("version") { return try say("\(isNotifySend ? "notify-send 0.8, from " : "")kiosk-notify \(Release.version)") }
+    if arguments.has("version") {
+      return try say("\(isNotifySend ? "notify-send 0.8, from " : "")kiosk-notify \(Release.version)")
+    }
     if arguments.has("stdin") { return try sendLines() }
     try banner.requireContent()
-    let client = try arguments.connect(), command = command(), signals = waits ? try Signals([SIGINT, SIGTERM, SIGHUP]) : nil
+    let client = try arguments.connect()
+    let command = command()
+    let signals = waits ? try Signals([SIGINT, SIGTERM, SIGHUP]) : nil
     let reply = try send(command, with: client)
     if let signals, reply["skipped"] == nil { try wait(for: reply["id"]?.text ?? "", client: client, signals: signals) }
   }
@@ -62,7 +68,8 @@ private struct Sender {
 
   @discardableResult
   private func send(_ command: JSON, with client: Client) throws -> JSON {
-    let reply = try client.request(command), id = reply["id"]?.text?.printable ?? ""
+    let reply = try client.request(command)
+    let id = reply["id"]?.text?.printable ?? ""
     warn(about: reply.warnings)
     if arguments.has("print-id") { try say(id) }
     try write(id, to: "id-fd")
@@ -81,7 +88,8 @@ private struct Sender {
         case "action":
           try say(event["key"]?.text?.printable ?? "")
           try write(event["key"]?.text ?? "", to: "selected-action-fd")
-        case "closed" where event["reason"]?.text == "dropped": throw Problem("the banner was dropped: the queue was full, or it waited too long")
+        case "closed" where event["reason"]?.text == "dropped":
+          throw Problem("the banner was dropped: the queue was full, or it waited too long")
         case "closed", "replaced": return
         default: break
         }
@@ -96,8 +104,11 @@ private struct Sender {
   /// A refused line does not stop the rest, and a daemon that restarts is found again.
   private func sendLines() throws {
     guard arguments.operands.isEmpty, !waits else { throw UsageError("--stdin takes no title, -w or -A") }
-    let shared = command().removing("title"), input = try Descriptor(copying: STDIN_FILENO)
-    var client = try arguments.connect(), line: [UInt8] = [], hasFailed = false
+    let shared = command().removing("title")
+    let input = try Descriptor(copying: STDIN_FILENO)
+    var client = try arguments.connect()
+    var line: [UInt8] = []
+    var hasFailed = false
     func flush() throws {
       let title = String(decoding: line.dropLast(line.last == 0x0D ? 1 : 0), as: UTF8.self).asBannerText
       line = []
@@ -111,7 +122,9 @@ private struct Sender {
     while input.waitUntilReadable(for: nil) {
       guard let bytes = try input.read() else { continue }
       if bytes.isEmpty { break }
-      for byte in bytes { if byte == 0x0A { try flush() } else if line.count < 8 * Limits.textBytes { line.append(byte) } }
+      for byte in bytes {
+        if byte == 0x0A { try flush() } else if line.count < 8 * Limits.textBytes { line.append(byte) }
+      }
     }
     try flush()
     if hasFailed { throw AlreadyReported() }
@@ -120,7 +133,8 @@ private struct Sender {
   /// The backslash escapes that libnotify expands in a body.
   private static func expandingEscapes(_ text: String) -> String {
     let meanings: [Character: UInt8] = ["b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13]
-    var result: [UInt8] = [], rest = Array(text.utf8)[...]
+    var result: [UInt8] = []
+    var rest = Array(text.utf8)[...]
     while let byte = rest.popFirst() {
       let digits = rest.prefix(3).prefix { (0x30...0x37).contains($0) }
       if byte == 0x5C, !digits.isEmpty {
