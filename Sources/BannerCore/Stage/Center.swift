@@ -145,7 +145,10 @@ struct Center {
     let top = edge - screen.size.height
     let column = CenterList.viewport(screen)
     let header = column.y
-    scene.fill(screen.bounds.moved(y: top), with: context.settings.style(named: "center").fill)
+    let panel = context.settings.style(named: "center")
+    scene.fill(screen.bounds.moved(y: top), with: panel.fill)
+    let footer = Rect(x: 0, y: top + column.maxY, width: screen.size.width, height: screen.size.height - column.maxY)
+    scene.fill(footer, with: panel.foreground.faded(to: 0.05))
     scene.add(faces.title, x: column.x + screen.pixels(4), y: top + (header - faces.title.size.height) / 2)
     if list.hasHistory {
       let frame = clearFrame(context)
@@ -161,7 +164,7 @@ struct Center {
     list.compose(&scene, top: top, at: time, context: context)
     guard !isLocked else { return }
     let handle = handleFace(context)
-    scene.add(handle, x: (screen.size.width - handle.size.width) / 2, y: edge - screen.pixels(22))
+    scene.add(handle, x: (screen.size.width - handle.size.width) / 2, y: footer.y + (footer.height - handle.size.height) / 2)
   }
 
   private mutating func clearFrame(_ context: Context) -> Rect {

@@ -52,10 +52,16 @@ extension Stage {
     let size = overflow.face.size
     let top = last.y[time].whole
     let gap = context.screen.pixels(6)
-    let y = overflow.position.edge > 0 ? top - gap - size.height : top + last.frame.height + gap
-    scene.add(
-      overflow.face, x: last.frame.x + (last.frame.width - size.width) / 2,
-      y: y.clamped(to: 0...max(0, context.screen.size.height - size.height)), opacity: last.opacity[time])
+    let isAbove = overflow.position.edge > 0
+    var frame = Rect(
+      x: last.frame.x + (last.frame.width - size.width) / 2,
+      y: isAbove ? last.frame.y - gap - size.height : last.frame.maxY + gap, size: size)
+    // With no room of its own, it sits astride the banner's edge.
+    if !context.screen.bounds.contains(frame) || actors.contains(where: { !$0.isLeaving && $0.frame.intersects(frame) }) {
+      frame.y = (isAbove ? last.frame.y : last.frame.maxY) - size.height / 2
+    }
+    let y = (frame.y + top - last.frame.y).clamped(to: 0...max(0, context.screen.size.height - size.height))
+    scene.add(overflow.face, x: frame.x, y: y, opacity: last.opacity[time])
   }
 
   /// A flush banner hides the bar, which is back just before the banner has gone.

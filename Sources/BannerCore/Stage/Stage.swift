@@ -50,6 +50,7 @@ package struct Stage {
 
   package mutating func advance(to time: Time) {
     guard time > now else { return }
+    if center.isOut, let context { refreshRows(context) }
     while let wake = nextWake, wake <= time {
       now = max(now, wake)
       for actor in actors where actor.expiry.map({ $0 <= now }) == true { close(actor.entry.serial, .expired) }

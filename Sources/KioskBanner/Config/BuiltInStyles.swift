@@ -73,6 +73,7 @@ let builtInStyles: String = """
   badge = yes
   [style more]
   base = card
+  background = #3a3d45
   radius = 13
   padding = 11
   shadow = 6
@@ -86,7 +87,7 @@ let builtInStyles: String = """
   body-size = 16
   [style center]
   base = card
-  background = #101114f7
+  background = #101114
   title-size = 26
   [style row]
   base = card

@@ -1,0 +1,117 @@
+"""The guest's screen, touchscreens and stand-in app."""
+import os
+import re
+import subprocess
+import time
+from pathlib import Path
+
+from kiosk import Case, middle, until
+
+WIDTH, HEIGHT = 1024, 768
+
+
+def planes():
+    """The lit planes, as `scanout` describes them. Only call it while an app holds the display."""
+    return subprocess.run(["scanout"], capture_output=True, text=True, check=True).stdout.splitlines()
+
+
+def ink():
+    """The box that the overlay plane covers, as left, top, right and bottom; None if there is none."""
+    found = [re.search(r"ink (\d+) (\d+) (\d+) (\d+)", plane) for plane in planes()[1:]]
+    return next((tuple(map(int, match.groups())) for match in found if match), None)
+
+
+def box(frame):
+    return frame["x"], frame["y"], frame["x"] + frame["width"] - 1, frame["y"] + frame["height"] - 1
+
+
+def photograph(name):
+    subprocess.run(["scanout", f"{os.environ['OUT']}/{name}.ppm"], capture_output=True, check=True)
+
+
+def settle_udev():
+    subprocess.run(["udevadm", "settle"], check=True)
+
+
+class Finger:
+    def __init__(self, case, kind="multiple", name="Lab Touchscreen"):
+        self.process = case.spawn("finger", env={"FINGER_KIND": kind, "FINGER_NAME": name}, stdin=subprocess.PIPE)
+        self.path = self.do()
+        settle_udev()
+
+    def do(self, *lines):
+        count = len(self.process.out.all)
+        self.process.stdin.write("".join(line + "\n" for line in (*lines, "sync")).encode())
+        self.process.stdin.flush()
+        return until(lambda: self.process.out.all[count:], "the finger")[0]
+
+    def tap(self, x, y, slot=0):
+        self.do(f"down {slot} {x} {y}", "wait 40", f"up {slot}", "wait 40")
+
+    def drag(self, start, end, steps=8):
+        points = [[a + (b - a) * step // steps for a, b in zip(start, end)] for step in range(steps + 1)]
+        self.do("down 0 %d %d" % tuple(start), *["wait 20\nmove 0 %d %d" % tuple(point) for point in points[1:]], "up 0")
+
+    def unplug(self):
+        self.process.stdin.close()
+        self.process.finish()
+        settle_udev()
+
+
+class Machine(Case):
+    display = None
+
+    def start_app(self, work_ms=4, **env):
+        self.app = self.spawn("flipper", 3600, work_ms, env=env)
+        until(lambda: "ready" in self.app.out.all or self.app.poll() is not None, "the app")
+        self.assertIn("ready", self.app.out.all, self.app.log.all)
+        self.seen = 0
+        return self.app
+
+    def stop_app(self):
+        """Stops the app, which must have had no flip refused, and returns its frame rate."""
+        self.assertEqual(self.app.stop(), 0, self.app.log.all)
+        last = [line for line in self.app.out.all if line.startswith("flips")][-1]
+        self.assertRegex(last, r"^flips [1-9]\d* fps \S+ ebusy 0 errors 0$")
+        return float(last.split()[3])
+
+    def order_app(self, signal):
+        count = self.app.out.all.count("done")
+        self.app.send_signal(signal)
+        until(lambda: self.app.out.all.count("done") > count, "the app to obey")
+
+    def touches(self):
+        return [line for line in list(self.app.out.all) if line.split()[0] in ("down", "move", "up", "cancel")]
+
+    def expect_touches(self, *expected):
+        """The app has had just these since the last call."""
+        until(lambda: len(self.touches()) >= self.seen + len(expected), f"the app to get {expected}")
+        time.sleep(0.2)
+        self.assertEqual(self.touches()[self.seen:], list(expected))
+        self.seen += len(expected)
+
+    def show(self, id="a", **fields):
+        """Shows a sticky banner, and returns its frame once it is at rest on the plane."""
+        self.ask(**{"id": id, "title": "Door open", "timeout": "never", **fields})
+        return self.expect_on_plane(id)
+
+    def expect_on_plane(self, id="a"):
+        frame = until(lambda: self.banner(id).get("frame"), "the banner to be visible")
+        until(lambda: ink() == box(frame), f"the plane to show {frame}")
+        return frame
+
+    def expect_touch(self, state):
+        until(lambda: self.status()["touch"] == state, f"touch to be {state}")
+
+    def touchable(self, id="a", **fields):
+        """Shows a banner, and returns its middle once touches are withheld."""
+        frame = self.show(id, **fields)
+        self.expect_touch("grabbed")
+        return middle(frame)
+
+    def udev_rule(self, text):
+        rule = Path("/run/udev/rules.d/99-test.rules")
+        rule.parent.mkdir(parents=True, exist_ok=True)
+        rule.write_text(text + "\n")
+        self.addCleanup(rule.unlink, missing_ok=True)
+        subprocess.run(["udevadm", "control", "--reload"], check=True)
