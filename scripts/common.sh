@@ -5,6 +5,8 @@ cache=${KIOSK_NOTIFY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiosk-notify}
 library_packages=(libdrm-dev libfreetype-dev libharfbuzz-dev libfribidi-dev libunibreak-dev libfontconfig-dev
   libpng-dev libjpeg62-turbo-dev libinput-dev libudev-dev libevdev-dev libdbus-1-dev)
 
+swift_flags=(-Xswiftc -warnings-as-errors)
+
 die() {
   echo "$(basename "$0"): $*" >&2
   exit 1
@@ -58,4 +60,14 @@ in_root() {
     mount --bind "$top" "$root/src"
     exec chroot "$root" /usr/bin/env -i -C /src HOME=/root LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
       PATH=/usr/sbin:/usr/bin "$@"' bash "$1" "$top" "${@:2}"
+}
+
+# Swift 6 comes from Debian where Debian has it.
+need_swift() {
+  if ! command -v swift >/dev/null && command -v apt-cache >/dev/null; then
+    as_root apt-get update -qq || true
+    if apt-cache show swiftlang 2>/dev/null | grep -Eq '^Version: ([6-9]|[1-9][0-9])\.'; then install_packages swiftlang g++; fi
+  fi
+  swift --version 2>/dev/null | grep -Eq 'Swift version ([6-9]|[1-9][0-9])\.' ||
+    die "Swift 6 is needed. Debian 13 has it (apt-get install swiftlang); for others, see https://www.swift.org/install/linux/"
 }

@@ -1,0 +1,59 @@
+# The README and CONTRIBUTING.md describe these targets. Each installs the packages that it needs.
+BINARY ?= .build/release/kiosk-notify
+FUZZ_SECONDS ?= 600
+export PREFIX DESTDIR
+
+.PHONY: build run test lint goldens gallery sanitize fuzz soak bench deb test-arm64 install clean
+
+build:
+	@scripts/setup build
+	swift build -c release --product kiosk-notify --static-swift-stdlib -Xswiftc -warnings-as-errors
+
+run: build
+	@scripts/demo
+
+test:
+	@scripts/setup test
+	$(MAKE) lint deb
+	scripts/build-examples
+	scripts/test
+
+lint:
+	scripts/lint
+
+goldens: build
+	Tests/KioskBannerTests/Goldens/play $(BINARY)
+
+gallery: build
+	scripts/gallery
+
+sanitize:
+	@scripts/setup test
+	swift test --sanitize=address --scratch-path .build/address
+	swift test --sanitize=thread --scratch-path .build/thread
+
+fuzz:
+	scripts/fuzz $(FUZZ_SECONDS)
+
+soak: deb
+	@scripts/setup test
+	cd Tests/CLI && KIOSK_SOAK=1 PYTHONPATH=../Harness python3 -B -m unittest -v test_endurance
+	KIOSK_SOAK=1 Tests/VM/run vkms test_restarts
+	KIOSK_SOAK=1 Tests/VM/run systemd test_package
+
+bench: build
+	@scripts/setup bench
+	Benchmarks/run
+
+deb:
+	scripts/build-deb $(ARCH)
+
+test-arm64:
+	scripts/build-deb arm64
+	scripts/test-arm64
+
+install:
+	scripts/install $(BINARY)
+
+clean:
+	rm -rf .build dist
