@@ -5,7 +5,7 @@ import signal
 import time
 from pathlib import Path
 
-from kiosk import BINARY, FONTS, children, until, wakeups
+from kiosk import BINARY, FONTS, TOP, children, until, wakeups
 from machine import Finger, Machine, box, ink, photograph, planes
 
 
@@ -43,11 +43,17 @@ class Plane(Machine):
             except BlockingIOError:
                 time.sleep(0.01)
         self.assertEqual(commits, 2)
-        self.assertEqual(len(planes()), 1)
         everyone = [self.daemon.pid, *children(self.daemon.pid)]
         before = list(map(wakeups, everyone))
         time.sleep(3)
         self.assertEqual(list(map(wakeups, everyone)), before)
+        self.assertEqual(len(planes()), 1)
+
+    def test_an_app_runs_the_overlay_on_its_own_descriptor(self):
+        example = self.spawn(TOP / ".build/examples/Embedded", "/dev/dri/card0")
+        until(lambda: "Embedded" in Path("/sys/kernel/debug/dri/0/clients").read_text() and (ink() or (0, 0))[1] == 15, "the banner")
+        self.assertEqual(example.finish(), 0, example.log.all)
+        self.assertIn("the tap at 60.0 is the banner's", example.out.all)
 
     def test_killing_the_daemon_leaves_a_clean_screen_and_working_touch(self):
         finger = Finger(self)

@@ -1,0 +1,93 @@
+"""The relay, on a session bus of the test's own."""
+import base64
+import signal
+import subprocess
+
+import dbus
+
+from kiosk import BINARY, Case, count_pixels, png, until
+
+NAME = "org.freedesktop.Notifications"
+
+
+class Bus(Case):
+    def start_relay(self):
+        session = self.spawn("dbus-run-session", "--", "sh", "-c", 'echo "$DBUS_SESSION_BUS_ADDRESS"; read -r _', stdin=subprocess.PIPE)
+        self.addCleanup(session.finish)
+        self.addCleanup(session.stdin.close)
+        address = session.out.containing("unix:")
+        self.bus = {"DBUS_SESSION_BUS_ADDRESS": address}
+        self.relay = self.spawn(BINARY, "dbus", env=self.bus)
+        self.relay.out.containing("ready")
+        self.signals = self.spawn("dbus-monitor", f"type=signal,interface={NAME}", env=self.bus).out
+        self.signals.containing("NameLost")
+        connection = dbus.bus.BusConnection(address)
+        self.addCleanup(connection.close)
+        self.server = dbus.Interface(connection.get_object(NAME, "/org/freedesktop/Notifications"), NAME)
+
+    def notify(self, title="Hello", replaces=0, icon="", actions=(), timeout=0, **hints):
+        return self.server.Notify("app", replaces, icon, title, "", actions, {key.replace("_", "-"): value for key, value in hints.items()}, timeout)
+
+    def expect(self, member, number, value):
+        def seen():
+            lines = [line.split()[-1].strip('"') for line in list(self.signals.all)]
+            return (f"member={member}", str(int(number)), str(value)) in zip(lines, lines[1:], lines[2:])
+
+        until(seen, f"{member} {number} {value}")
+
+
+class Relay(Bus):
+    def test_libnotify_shows_a_banner_and_gets_its_close(self):
+        self.start()
+        self.start_relay()
+        sender = self.spawn("/usr/bin/notify-send", "-w", "-u", "low", "-t", "1500", "-a", "oven", "-h", "int:value:30", "Hello", "<b>World</b>", env=self.bus)
+        banner = until(self.banners, "the banner")[0]
+        self.assertEqual([banner[key] for key in ("title", "body", "urgency", "app", "progress")], ["Hello", "<b>World</b>", "low", "oven", 30])
+        self.assertEqual(sender.finish(), 0)
+        self.expect("NotificationClosed", 1, 1)
+
+    def test_the_specifications_methods(self):
+        self.start()
+        self.start_relay()
+        self.assertEqual(self.server.GetServerInformation()[3], "1.2")
+        self.assertLessEqual({"body", "actions"}, set(self.server.GetCapabilities()))
+        number = self.notify(actions=["default", "Open", "settings", "Settings", "yes", "Restart"])
+        self.assertEqual([action["key"] for action in self.banners()[0]["actions"]], ["yes"])
+        self.assertEqual((self.notify("New", replaces=number), self.titles()), (number, ["New"]))
+        self.server.CloseNotification(number)
+        self.expect("NotificationClosed", number, 3)
+        until(lambda: not self.titles(), "the banner to close")
+        for hint in ("x_dunst_stack_tag", "x_canonical_private_synchronous"):
+            self.assertEqual(self.notify("One", **{hint: hint}), self.notify("Two", **{hint: hint}))
+        self.assertEqual(self.titles(), ["Two", "Two"])
+        second = self.spawn(BINARY, "dbus", env=self.bus)
+        self.assertEqual(second.finish(), 1)
+        second.log.containing("another notification daemon")
+
+    def test_images_are_preferred_in_order(self):
+        self.start("[style info]\nanimation = none\n")
+        self.start_relay()
+        colours = {"data": (255, 0, 0, 255), "path": (0, 255, 0, 255), "icon": (0, 0, 255, 255)}
+        for name in ("path", "icon"):
+            (self.folder / f"{name} 1.png").write_bytes(png(8, 8, colours[name]))
+        hints = dict(image_data=dbus.Struct((2, 2, 8, False, 8, 3, dbus.ByteArray(b"\xff\0\0\xff\0\0--" * 2))), image_path=f"file://{self.folder}/path%201.png")
+        for winner in colours:
+            self.notify(replaces=5, icon=f"{self.folder}/icon 1.png", **hints)
+            self.assertGreater(count_pixels(base64.b64decode(self.ask(cmd="screenshot")["png"]), colours[winner]), 500, winner)
+            hints.pop("image_" + winner, None)
+        self.notify("Short", replaces=5, image_data=dbus.Struct((60000, 60000, 8, True, 8, 4, dbus.ByteArray(b"x"))))
+        self.assertEqual(self.titles(), ["Short"])
+
+    def test_it_outlives_the_daemon(self):
+        self.start_relay()
+        sticky = self.notify("Sent before the daemon")
+        self.start()
+        until(self.titles, "the banner")
+        timed, closed = self.notify("Timed", timeout=60000), self.notify("Closed meanwhile")
+        self.daemon.stop(signal.SIGKILL)
+        self.server.CloseNotification(closed)
+        self.start()
+        self.expect("NotificationClosed", timed, 4)
+        until(lambda: self.titles() == ["Sent before the daemon"], "the closed one to go")
+        self.ask(cmd="dismiss", all=True)
+        self.expect("NotificationClosed", sticky, 3)

@@ -1,0 +1,83 @@
+"""Banners above real programs, unmodified."""
+import re
+import subprocess
+import time
+from pathlib import Path
+
+from kiosk import until
+from machine import Finger, Machine, photograph
+
+SLOW = 180
+VIDEO = "av://lavfi:testsrc=size=320x240:rate=5"
+
+
+class Apps(Machine):
+    def seat(self):
+        self.spawn("seatd", env={"SEATD_VTBOUND": "0"})
+        until(Path("/run/seatd.sock").exists, "seatd")
+        self.addCleanup(Path("/run/seatd.sock").unlink, missing_ok=True)
+        self.folder.chmod(0o700)
+        return {"XDG_RUNTIME_DIR": str(self.folder), "LIBSEAT_BACKEND": "seatd"}
+
+    def check(self, name, *command, env=None, touch=False):
+        finger = Finger(self)
+        self.start()
+        app = self.spawn(*command, env=env, stdin=subprocess.PIPE, start_new_session=True)
+        self.addCleanup(subprocess.run, ["pkill", "-9", "-s", str(app.pid)])
+
+        def expect_drawing():
+            """The primary plane goes on changing buffers."""
+            seen = []
+            while len(seen) < 5:
+                self.assertIsNone(app.poll(), app.log.all[-10:] + app.out.all[-10:])
+                self.assertLess(time.monotonic(), deadline, f"{name} does not draw: {app.log.all[-10:]}")
+                found = re.search(r"fb=(\d+)\s+allocated by = (.*)", Path("/sys/kernel/debug/dri/0/state").read_text())
+                if found and "fbcon" not in found[2] and seen[-1:] != [found[1]]:
+                    seen.append(found[1])
+                time.sleep(0.013)
+
+        deadline = time.monotonic() + SLOW
+        expect_drawing()
+        for id in ("a", "b"):
+            frame = self.show(id)
+            expect_drawing()
+            self.expect_on_plane(id)
+            photograph(name)
+            if touch:
+                self.expect_touch("grabbed")
+                finger.tap(frame["x"] + 100, frame["y"] + 20)
+            else:
+                self.ask(cmd="dismiss", id=id)
+            until(lambda: not self.banners(), "the banner to close")
+            time.sleep(1.5)
+        expect_drawing()
+        self.assertEqual([line for line in app.log.all + app.out.all if "busy" in line.lower()], [])
+
+    def test_modetest(self):
+        self.check("modetest", "modetest", "-M", "vkms", "-s", "Virtual-1:1024x768", "-v")
+
+    def test_mpv(self):
+        self.check("mpv", "mpv", "--no-config", "--vo=drm", "--ao=null", "--loop", VIDEO)
+
+    def test_weston(self):
+        ini = self.folder / "weston.ini"
+        ini.write_text("[core]\nidle-time=0\n")
+        script = (
+            f"weston --backend=drm-backend.so --use-pixman --shell=kiosk-shell.so --config={ini} --socket=w & "
+            "until [ -S w ]; do sleep 1; done; WAYLAND_DISPLAY=w weston-simple-shm"
+        )
+        self.check("weston", "sh", "-c", script, env=self.seat(), touch=True)
+
+    def test_cage(self):
+        self.check("cage", "cage", "weston-simple-shm", env={**self.seat(), "WLR_RENDERER": "pixman"}, touch=True)
+
+    def test_gstreamer(self):
+        pipeline = "videotestsrc is-live=1 ! video/x-raw,format=BGRx,width=1024,height=768,framerate=5/1 ! kmssink driver-name=vkms force-modesetting=1 sync=0"
+        plugins = self.folder / "plugins"
+        plugins.mkdir()
+        for name in ("coreelements", "videotestsrc", "kms"):
+            (plugins / f"libgst{name}.so").symlink_to(next(Path("/usr/lib").glob(f"*/gstreamer-1.0/libgst{name}.so")))
+        self.check("gstreamer", "gst-launch-1.0", *pipeline.split(), env={"GST_PLUGIN_SYSTEM_PATH": str(plugins)})
+
+    def test_kmscube(self):
+        self.check("kmscube", "kmscube", env={"GALLIUM_DRIVER": "softpipe"})

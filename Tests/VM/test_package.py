@@ -1,0 +1,98 @@
+"""The Debian package, under systemd. The steps share one machine, so they run in the order of their names."""
+import os
+import signal
+import stat
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from kiosk import TOP, middle, until
+from machine import Finger, Machine, planes
+
+CONFIG = Path("/etc/kiosk-notify/config.ini")
+
+
+def shell(command, status=0):
+    done = subprocess.run(command, shell=True, capture_output=True, text=True)
+    assert status is None or done.returncode == status, f"{command}: {done.stdout}{done.stderr}"
+    return done.stdout.strip()
+
+
+def install():
+    shell(f"dpkg -i {max(TOP.glob('dist/kiosk-notify_*_amd64.deb'), key=os.path.getmtime)}")
+
+
+def daemon_pid():
+    return int(shell("systemctl show --value -p MainPID kiosk-notify"))
+
+
+class Package(Machine):
+    def setUp(self):
+        super().setUp()
+        self.directory = Path("/run/kiosk-notify")
+        self.finger = Finger(self)
+        self.start_app()
+        self.addCleanup(lambda: Path(os.environ["OUT"], "journal.txt").write_text(shell("journalctl -u kiosk-notify", None)))
+
+    def test_1_installing_is_the_only_step(self):
+        install()
+        sender = "setpriv --reuid 65534 --regid 65534 %s sh -c 'echo {\\\"id\\\":1,\\\"title\\\":\\\"Hi\\\",\\\"timeout\\\":0} > /run/kiosk-notify/fifo'"
+        shell(sender % "--clear-groups", status=2)
+        shell(sender % "--groups kiosk-notify")
+        spot = middle(self.expect_on_plane("1"))
+        self.expect_touch("grabbed")
+        self.finger.tap(100, 600)
+        self.finger.tap(*spot)
+        until(lambda: not self.banners(), "the tap")
+        self.expect_touches("down 100 600", "up")
+        self.assertEqual([stat.S_IMODE((self.directory / name).stat().st_mode) for name in ("fifo", "socket")], [0o620, 0o660])
+        status = Path(f"/proc/{daemon_pid()}/status").read_text()
+        for line in ("CapPrm:\t0000000000000000", "Seccomp:\t2"):
+            self.assertIn(line, status)
+        self.stop_app()
+
+    def test_2_a_hung_daemon_is_replaced_within_five_seconds(self):
+        times = []
+        for _ in range(10 if os.environ.get("KIOSK_SOAK") else 1):
+            self.touchable()
+            hung, count = daemon_pid(), len(self.touches())
+            os.kill(hung, signal.SIGSTOP)
+            began = time.monotonic()
+            self.write_fifo(b'{"id":"kept","title":"Written meanwhile","timeout":0}\n')
+            while "down 100 600" not in self.touches()[count:]:
+                self.assertLess(time.monotonic() - began, 30)
+                self.finger.tap(100, 600)
+            touch = time.monotonic() - began
+            self.assertNotEqual(self.status()["pid"], hung)
+            times.append((touch, time.monotonic() - began))
+            self.assertEqual(self.titles(), ["Door open", "Written meanwhile"])
+            self.ask(cmd="dismiss", id="kept")
+        print("\nAfter SIGSTOP, at worst: touch in %.1f s, a new daemon in %.1f s" % tuple(map(max, zip(*times))), file=sys.stderr)
+        # systemd's own timer decides this one. How fast a program starts is the emulator's affair, and is only reported.
+        self.assertLess(max(touch for touch, _ in times), 5)
+        self.stop_app()
+
+    def test_3_the_clone_outlives_a_crash_and_an_upgrade_keeps_the_config(self):
+        CONFIG.write_text("[touch]\nmode = always\n")
+        shell("systemctl reload kiosk-notify")
+        self.expect_touch("grabbed")
+        clone = os.open(self.directory / "touch", os.O_RDONLY | os.O_NONBLOCK)
+        self.addCleanup(os.close, clone)
+        for restart in (lambda: os.kill(daemon_pid(), signal.SIGKILL), install):
+            old = daemon_pid()
+            restart()
+            until(lambda: daemon_pid() not in (0, old), "a new daemon")
+            self.expect_touch("grabbed")
+            self.finger.tap(100, 600)
+            self.expect_touches("down 100 600", "up")
+            self.assertTrue(os.read(clone, 4096))
+        self.assertEqual(CONFIG.read_text(), "[touch]\nmode = always\n")
+
+    def test_4_removal_leaves_the_app_and_its_touch(self):
+        spot = self.touchable()
+        shell("dpkg --purge kiosk-notify")
+        self.assertEqual((len(planes()), shell("pgrep '^kiosk-'", status=1), CONFIG.exists()), (1, "", False))
+        self.finger.tap(*spot)
+        self.expect_touches("down %d %d" % spot, "up")
+        self.stop_app()
