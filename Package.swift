@@ -29,7 +29,25 @@ let package = Package(
       name: "KioskBanner",
       dependencies: ["BannerCore", "CLinux", "CBlit", "CImage"] + libraries.map { .target(name: $0.module) }),
     .executableTarget(name: "kiosk-notify", dependencies: ["KioskBanner", "CDBus"]),
-    .testTarget(name: "KioskBannerTests", dependencies: ["KioskBanner"], exclude: ["Goldens", "Samples"]),
+    .target(name: "FuzzTargets", dependencies: ["KioskBanner"], path: "Tests/Fuzz/Targets"),
+    .testTarget(name: "KioskBannerTests", dependencies: ["KioskBanner", "FuzzTargets"], exclude: ["Goldens", "Samples"]),
   ],
   swiftLanguageModes: [.v6]
 )
+
+// These need libraries that the product does not, so they exist only when `make fuzz` or `make bench` asks.
+switch Context.environment["KIOSK_NOTIFY_TOOL"] {
+case "fuzz":
+  package.targets += [
+    .systemLibrary(name: "CFuzzer", path: "Tests/Fuzz/CFuzzer"),
+    .executableTarget(name: "fuzz", dependencies: ["FuzzTargets", "CFuzzer"], path: "Tests/Fuzz/Driver"),
+  ]
+case "bench":
+  package.targets += [
+    .systemLibrary(name: "CPeers", path: "Benchmarks/CPeers", pkgConfig: "pangocairo"),
+    .systemLibrary(name: "CPixman", path: "Benchmarks/CPixman", pkgConfig: "pixman-1"),
+    .target(name: "CAllocations", path: "Benchmarks/CAllocations"),
+    .executableTarget(name: "bench", dependencies: ["KioskBanner", "CPeers", "CPixman", "CAllocations"], path: "Benchmarks/Drawing"),
+  ]
+default: break
+}

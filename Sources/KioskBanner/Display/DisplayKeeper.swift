@@ -28,6 +28,7 @@ package final class DisplayKeeper {
   package private(set) var isLooking: Bool = false
   private let loop: EventLoop
   private let errands: any Errands
+  private let clock: () -> Time
   private var source: any DisplaySource
   private var rotation: Rotation?
   private var wantedUntil: Time = .zero
@@ -39,7 +40,8 @@ package final class DisplayKeeper {
   private var changed: Time = .zero
   private var waiters: [() -> Void]?
 
-  package init(source: any DisplaySource, rotation: Rotation?, loop: EventLoop, errands: any Errands) {
+  package init(source: any DisplaySource, rotation: Rotation?, loop: EventLoop, errands: any Errands, clock: @escaping () -> Time = { .now }) {
+    self.clock = clock
     (self.source, self.rotation, self.loop, self.errands) = (source, rotation, loop, errands)
   }
 
@@ -119,8 +121,8 @@ package final class DisplayKeeper {
         try? result.get()?.close()
         return look()
       }
-      adopt(result, at: .now)
-      turn(at: .now, isNeeded: isNeeded)
+      adopt(result, at: clock())
+      turn(at: clock(), isNeeded: isNeeded)
       let ready = waiters ?? []
       waiters = nil
       for body in ready { body() }

@@ -1,0 +1,64 @@
+import Foundation
+import Testing
+
+@testable import KioskBanner
+
+struct ConfigTests {
+  private static let clean: String = "[banners]\nmax-visible = 2\n[center]\nenabled = true\n[style mine]\nbackground = #102030\nfont = Café Sans\n"
+
+  private func text(_ path: String) throws -> String { String(decoding: try Files.read(checkout + path), as: UTF8.self) }
+
+  @Test func theCommentedDefaultIsTheBuiltInOne() throws {
+    #expect(try Config.strict(checkout + "/Config/config.ini") == Config.builtIn)
+    let sections = INI(Array(try text("/Config/config.ini").utf8)).sections
+    for (kind, keys) in ConfigReader.keys.merging(["style": Style.Key.words.filter { $0 != "base" }], uniquingKeysWith: +) {
+      #expect(sections.first { $0.kind == kind }?.values.map(\.key).sorted() == keys.sorted())
+    }
+  }
+
+  @Test func everyKeyFieldAndIconIsDocumented() throws {
+    let reference = try text("/docs/config.md"), commands = try text("/docs/commands.md")
+    for key in ConfigReader.keys.values.joined() + Style.Key.words + ConfigReader.ruleKeys.prefix(5) { #expect(reference.contains("`\(key)`")) }
+    for word in BannerField.words + CloseReason.words + Icon.names { #expect(commands.contains("`\(word)`")) }
+  }
+
+  @Test(arguments: [
+    Array(("\u{FEFF}" + clean.replacing("\n", with: "\r\n")).utf8),
+    [0xFF, 0xFE] + clean.utf16.flatMap { [UInt8($0 & 255), UInt8($0 >> 8)] },
+    [0xFE, 0xFF] + clean.utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 255)] },
+    Array("  [Banners] ; note\n\tMAX_VISIBLE=\"2\"\n[ center ]\n  Enabled = Yes # on\n[Style \"Mine\"]\nbackground = #102030  # navy\nfont = 'Café Sans'".utf8),
+  ])
+  func aFileAsPeopleSaveItReadsLikeACleanOne(bytes: [UInt8]) throws {
+    let reader = ConfigReader(INI(bytes), directory: "/")
+    #expect(reader.problems == [])
+    #expect(reader.config == ConfigReader(INI(Array(Self.clean.utf8)), directory: "/").config)
+    #expect(reader.config.settings.styles["mine"]?.font == "Café Sans")
+  }
+
+  @Test(arguments: [
+    ("[baners]", "\"banners\""), ("[banners]\nposition = botom", "\"bottom\""), ("[style a]\nradios = 1", "\"radius\""),
+    ("[style a]\nbase = a", "based on"), ("[banners]\nstyle = sucess", "\"success\""), ("[banners]\nfonts = gone.ttf", "gone.ttf"),
+    ("[rule]\nurgency = 9", "critical"), ("[display]\nrotation = 45", "270"), ("[banners]\nhistory = 99999999999999999999", "0 to 200"), ("timeout = 1", "section"),
+  ])
+  func aMistakeIsNamedWithItsLine(text: String, hint: String) {
+    let problems = ConfigReader(INI(Array(text.utf8)), directory: "/").problems
+    #expect(problems.map(\.line) == [text.split(separator: "\n").count])
+    #expect(problems.first?.message.contains(hint) == true, "\(problems)")
+  }
+
+  @Test(arguments: ["config", "themes/light", "themes/dark", "themes/high-contrast"], ["info", "success", "warning", "error", "strip", "badge"])
+  func textHasContrastOverAnyApp(theme: String, name: String) throws {
+    func luminance(_ pixel: UInt32) -> Double {
+      zip([16, 8, 0], [0.2126, 0.7152, 0.0722]).reduce(0) { sum, channel in
+        let value = Double(pixel >> UInt32(channel.0) & 255) / 255
+        return sum + channel.1 * (value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4))
+      }
+    }
+    let style = try Config.strict("\(checkout)/Config/\(theme).ini").settings.style(named: name)
+    for app: UInt32 in [0xFF00_0000, 0xFFFF_FFFF] {
+      // The faintest text on a card is its count.
+      let card = style.fill.pixel.over(app), ends = [card, style.foreground.faded(to: 0.72).pixel.over(card)].map(luminance).sorted()
+      #expect((ends[1] + 0.05) / (ends[0] + 0.05) >= 4.5)
+    }
+  }
+}

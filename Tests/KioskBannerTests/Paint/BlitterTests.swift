@@ -1,0 +1,71 @@
+import Glibc
+import Testing
+
+@testable import KioskBanner
+
+/// Every path against a plain model, in rows that touch a guard page at one end or the other.
+struct BlitterTests {
+  private final class Guarded<Item> {
+    let row: UnsafeMutableBufferPointer<Item>
+    private let memory: Mapping
+
+    init(_ items: [Item], atEnd: Bool) throws {
+      let page = Int(getpagesize())
+      memory = try Mapping(nil, size: 3 * page)
+      for start in [0, 2 * page] { mprotect(memory.base + start, page, PROT_NONE) }
+      let start = memory.base + (atEnd ? 2 * page - items.count * MemoryLayout<Item>.stride : page)
+      row = UnsafeMutableBufferPointer(start: start.assumingMemoryBound(to: Item.self), count: items.count)
+      _ = row.initialize(from: items)
+    }
+
+    var base: UnsafeMutablePointer<Item> { get throws { try #require(row.baseAddress) } }
+  }
+
+  private func scaled(_ pixel: UInt32, _ factor: UInt32) -> UInt32 {
+    [UInt32(0), 8, 16, 24].reduce(0) { result, shift in result | (((pixel >> shift & 255) * factor + 127) / 255) << shift }
+  }
+
+  private func over(_ top: UInt32, _ under: UInt32) -> UInt32 { top + scaled(under, 255 - top >> 24) }
+
+  /// In runs, as real pictures are, so that the short cuts are taken too.
+  private func alphas(_ count: Int, _ dice: inout Dice) -> [UInt32] {
+    var result: [UInt32] = []
+    while result.count < count {
+      let kind = dice.roll(3)
+      for _ in 0...dice.roll(70) { result.append(kind == 0 ? 0 : kind == 1 ? 255 : UInt32(dice.roll(256))) }
+    }
+    return Array(result.prefix(count))
+  }
+
+  private func pixels(_ count: Int, _ dice: inout Dice) -> [UInt32] {
+    alphas(count, &dice).map { scaled(UInt32(truncatingIfNeeded: dice.next()) | 0xFF00_0000, $0) }
+  }
+
+  @Test(arguments: [Blitter.portable, .best]) func eachKernelMatchesTheModel(blitter: Blitter) throws {
+    for seed in 1...300 {
+      var dice = Dice(seed: seed)
+      let count = dice.roll(200), top = pixels(count, &dice), under = pixels(count, &dice), mask = alphas(count, &dice)
+      let color = pixels(1, &dice)[0], opacity = UInt32(dice.roll(256))
+      let source = try Guarded(top, atEnd: dice.roll(2) == 0), coverage = try Guarded(mask.map { UInt8($0) }, atEnd: dice.roll(2) == 0)
+      func check(_ model: [UInt32], _ name: String, _ kernel: (Blitter.Target) throws -> Void) throws {
+        let target = try Guarded(under, atEnd: dice.roll(2) == 0)
+        try kernel(target.base)
+        try #require(Array(target.row) == zip(model, under).map(over), "\(name), seed \(seed)")
+      }
+      try check(top, "over") { blitter.over($0, try source.base, count: count) }
+      try check(top.map { scaled($0, opacity) }, "faded") { blitter.over($0, try source.base, opacity: UInt8(opacity), count: count) }
+      try check(top.map { _ in color }, "fill") { blitter.fill($0, color: color, count: count) }
+      try check(mask.map { scaled(color, $0) }, "mask") { blitter.fill($0, color: color, mask: try coverage.base, count: count) }
+
+      let narrow = under.map { UInt16(truncatingIfNeeded: $0) }, old = try Guarded(narrow, atEnd: true), new = try Guarded(narrow.map { ~$0 }, atEnd: true)
+      try blitter.over(new.base, under: old.base, source.base, count: count)
+      let model = zip(top, narrow.map { UInt32($0) }).map { top, old in
+        let (red, green, blue) = (old >> 11, old >> 5 & 63, old & 31)
+        let wide = [red << 3 | red >> 2, green << 2 | green >> 4, blue << 3 | blue >> 2].reduce(0) { $0 << 8 | $1 }, sum = over(top, wide)
+        return UInt16([sum >> 8 & 0xF800, sum >> 5 & 0x7E0, sum >> 3 & 31].reduce(0, |))
+      }
+      try #require(Array(new.row) == model, "RGB565, seed \(seed)")
+      withExtendedLifetime((source, coverage, old)) {}
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import Foundation
+import Testing
+
+@testable import KioskBanner
+
+let testsFolder: String = #filePath.parentPath.parentPath
+let checkout: String = testsFolder.parentPath.parentPath
+let dejaVu: [String] = ["", "-Bold"].map { "/usr/share/fonts/truetype/dejavu/DejaVuSans\($0).ttf" }
+
+/// A config with no mistakes, and fonts that are the same everywhere.
+func config(_ text: String = "") throws -> Config {
+  let reader = ConfigReader(INI(Array(text.utf8)), directory: "/")
+  try #require(reader.problems == [])
+  var config = reader.config
+  config.fonts = dejaVu
+  return config
+}
+
+/// Runs a program, which must succeed, and returns what it prints.
+func output(of words: String...) throws -> [UInt8] {
+  let process = Process(), pipe = Pipe()
+  (process.executableURL, process.arguments, process.standardOutput) = (URL(fileURLWithPath: "/usr/bin/env"), words, pipe)
+  try process.run()
+  let data = pipe.fileHandleForReading.readDataToEndOfFile()
+  process.waitUntilExit()
+  try #require(process.terminationStatus == 0, "\(words) failed")
+  return Array(data)
+}
+
+/// The description of what `body` throws; empty if it does not.
+func complaint<Value>(_ body: () throws -> Value) -> String {
+  if case .failure(let error) = Result(catching: body) { "\(error)" } else { "" }
+}
+
+/// A directory that goes when this does.
+final class Scratch {
+  let path: String = NSTemporaryDirectory() + "/kiosk-" + UUID().uuidString
+
+  init() throws { try Files.makeDirectory(path, mode: 0o700) }
+  deinit { try? FileManager.default.removeItem(atPath: path) }
+}
+
+/// The same numbers from the same seed, on every machine.
+struct Dice: RandomNumberGenerator {
+  private var state: UInt64
+
+  init(seed: Int) { state = UInt64(seed) &* 0x9E37_79B9_7F4A_7C15 | 1 }
+
+  mutating func next() -> UInt64 {
+    for shift in [13, -7, 17] { state ^= state << shift }
+    return state
+  }
+
+  mutating func roll(_ sides: Int) -> Int { Int(next() >> 33) % sides }
+  mutating func pick<Item>(_ items: [Item]) -> Item { items[roll(items.count)] }
+}
+
+extension Picture {
+  var allPixels: [UInt32] { Array(UnsafeBufferPointer(start: pixels, count: byteCount / 4)) }
+}
+
+extension Rect {
+  init?(json: JSON?) {
+    let sides = ["x", "y", "width", "height"].compactMap { json?[$0]?.integer }
+    guard sides.count == 4 else { return nil }
+    self.init(x: sides[0], y: sides[1], width: sides[2], height: sides[3])
+  }
+}
