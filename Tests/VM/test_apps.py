@@ -7,13 +7,13 @@ from pathlib import Path
 from kiosk import until
 from machine import Finger, Machine, photograph
 
-SLOW = 180
+SLOW = 120
 VIDEO = "av://lavfi:testsrc=size=320x240:rate=5"
 
 
 class Apps(Machine):
     def seat(self):
-        self.spawn("seatd", env={"SEATD_VTBOUND": "0"})
+        self.spawn("seatd", "-u", "nobody", env={"SEATD_VTBOUND": "0"})
         until(Path("/run/seatd.sock").exists, "seatd")
         self.addCleanup(Path("/run/seatd.sock").unlink, missing_ok=True)
         self.folder.chmod(0o700)
@@ -63,13 +63,16 @@ class Apps(Machine):
         ini = self.folder / "weston.ini"
         ini.write_text("[core]\nidle-time=0\n")
         script = (
-            f"weston --backend=drm-backend.so --use-pixman --shell=kiosk-shell.so --config={ini} --socket=w & "
+            f"weston --backend=drm-backend.so --tty=1 --use-pixman --shell=kiosk-shell.so --config={ini} --socket=w & "
             "until [ -S w ]; do sleep 1; done; WAYLAND_DISPLAY=w weston-simple-shm"
         )
         self.check("weston", "sh", "-c", script, env=self.seat(), touch=True)
 
     def test_cage(self):
-        self.check("cage", "cage", "weston-simple-shm", env={**self.seat(), "WLR_RENDERER": "pixman"}, touch=True)
+        # It refuses to run as root, and wants a /tmp to write to.
+        script = "mount -t tmpfs tmpfs /tmp; exec setpriv --reuid=65534 --regid=65534 --clear-groups cage weston-simple-shm"
+        env = {**self.seat(), "WLR_RENDERER": "pixman", "XDG_RUNTIME_DIR": "/tmp"}
+        self.check("cage", "unshare", "-m", "sh", "-c", script, env=env, touch=True)
 
     def test_gstreamer(self):
         pipeline = "videotestsrc is-live=1 ! video/x-raw,format=BGRx,width=1024,height=768,framerate=5/1 ! kmssink driver-name=vkms force-modesetting=1 sync=0"

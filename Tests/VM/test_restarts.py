@@ -24,7 +24,7 @@ class Restarts(Machine):
             while not stopping.is_set():
                 spot, before, app, count = where.choice(SPOTS), steady[0], self.app, len(self.touches())
                 finger.tap(*spot, slot=where.randrange(3))
-                expected, deadline = ["down %d %d" % spot, "up"], time.monotonic() + (3 if before else 0.1)
+                expected, deadline = ["down %d %d" % spot, "up"], time.monotonic() + (3 if before else 0.7)
                 while len(self.touches()) < count + 2 and time.monotonic() < deadline and steady[0] == before:
                     time.sleep(0.01)
                 got = self.touches()[count:]

@@ -57,6 +57,7 @@ private final class Relay {
       guard live.count < 4 * Limits.waiting else {
         return bus.refuse(call, as: "LimitsExceeded", "too many notifications are waiting")
       }
+      if client == nil { try? connect() }
       let number = accept(Notification(call.values))
       // The caller must learn the number before any signal about it, so only the sending is done first.
       let refusal = try? deliver(number)

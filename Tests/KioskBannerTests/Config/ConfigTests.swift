@@ -22,10 +22,10 @@ struct ConfigTests {
     for word in BannerField.words + CloseReason.words + Icon.names { #expect(commands.contains("`\(word)`")) }
   }
 
+  private static func utf16(_ order: (UInt16) -> UInt16) -> [UInt8] { ("\u{FEFF}" + clean).utf16.map(order).withUnsafeBytes(Array.init) }
+
   @Test(arguments: [
-    Array(("\u{FEFF}" + clean.replacing("\n", with: "\r\n")).utf8),
-    [0xFF, 0xFE] + clean.utf16.flatMap { [UInt8($0 & 255), UInt8($0 >> 8)] },
-    [0xFE, 0xFF] + clean.utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 255)] },
+    Array("\u{FEFF}\(clean.replacing("\n", with: "\r\n"))".utf8), utf16(\.littleEndian), utf16(\.bigEndian),
     Array("  [Banners] ; note\n\tMAX_VISIBLE=\"2\"\n[ center ]\n  Enabled = Yes # on\n[Style \"Mine\"]\nbackground = #102030  # navy\nfont = 'Café Sans'".utf8),
   ])
   func aFileAsPeopleSaveItReadsLikeACleanOne(bytes: [UInt8]) throws {

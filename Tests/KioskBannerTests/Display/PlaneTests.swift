@@ -30,13 +30,13 @@ struct PlaneTests {
         if let due = card.vblankDue, due <= card.now { (presenter.keeper.display as? PlaneDisplay)?.noteVblank() }
         presenter.turn(&engine.stage, at: card.now)
       }
+      engine.stage.advance(to: card.now)
     }
 
     func show(_ id: String = "a", _ change: (inout Banner) -> Void = { _ in }) throws {
       var banner = Banner(title: "Door open")
       (banner.id, banner.timeout) = (id, .never)
       change(&banner)
-      engine.stage.advance(to: card.now)
       _ = try engine.stage.show(banner)
     }
 
@@ -47,6 +47,7 @@ struct PlaneTests {
     func lifeOfABanner(seeing look: (UInt32) -> UInt32 = { $0 }) throws -> Int {
       try show()
       run(1)
+      if let call = card.failingCall, call <= card.calls { run(1) }
       let isShown = try card.screen == expected.map(look) && card.screen.contains { $0 != 0 }
       engine.stage.dismiss(id: "a")
       run(3)
@@ -59,7 +60,8 @@ struct PlaneTests {
   @Test(arguments: Rotation.allCases) func aLoneBannerCostsTwoCommits(rotation: Rotation) throws {
     let rig = try Rig { $0.orientation = rotation }
     #expect(try rig.lifeOfABanner() == 2)
-    #expect(rig.card.dirtyCalls == 0 && (36...44).contains(rig.presenter.frames))
+    #expect(rig.card.dirtyCalls == 0)
+    #expect((36...44).contains(rig.presenter.frames))
   }
 
   @Test func paddedRowsDoNotShear() throws { #expect(try Rig { $0.padding = 40 }.lifeOfABanner() == 2) }
@@ -133,7 +135,7 @@ struct PlaneTests {
   @Test(arguments: [true, false]) func theBeamNeverSeesHalfAFrame(hasVblank: Bool) throws {
     let rig = try Rig { $0.hasVblank = hasVblank }
     try rig.show { ($0.style, $0.title) = ("slab", " ") }
-    rig.run(1.008)
+    rig.run(1)
     for (phase, x) in [(Touch.Phase.down, 83.0), (.move, 103), (.up, 103)] {
       _ = rig.engine.stage.handle(Touch(phase, finger: 0, point: Point(x: x, y: 60), time: .zero))
     }

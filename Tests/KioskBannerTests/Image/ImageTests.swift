@@ -32,13 +32,13 @@ struct ImageTests {
   }
 
   @Test func aBadImageIsRefusedWithItsCause() throws {
-    let png = try halves("50x50", "png")
+    let png = try output(of: "convert", "-size", "50x50", "plasma:", "-strip", "png:-")
     var huge = try halves("8x8", "jpg")
     let frame = try #require(huge.indices.first { huge[$0] == 0xFF && huge[$0 + 1] == 0xC0 })
     huge.replaceSubrange(frame + 5..<frame + 9, with: [0xEA, 0x60, 0xEA, 0x60])
-    for (bytes, cause) in [([], "empty"), (Array("GIF89a and so on".utf8), "PNG or"), (Array(png.prefix(90)), ""), (huge, "60000")] {
+    for (bytes, cause) in [([], "empty"), (Array("GIF89a and so on".utf8), "PNG or"), (Array(png.prefix(png.count / 2)), ""), (huge, "60000")] {
       let said = complaint { try ImageDecoder.decode(bytes, longestSide: 64) }
-      #expect(!said.isEmpty && (cause.isEmpty || said.contains(cause)), "\(said)")
+      #expect(!said.isEmpty && (cause.isEmpty || said.contains(cause)), "\(cause): \(said)")
     }
   }
 

@@ -27,6 +27,17 @@ struct BlitterTests {
 
   private func over(_ top: UInt32, _ under: UInt32) -> UInt32 { top + scaled(under, 255 - top >> 24) }
 
+  private func over565(_ top: UInt32, _ under: UInt16) -> UInt16 {
+    var result: UInt16 = 0
+    for (offset, bits, place) in [(11, 5, 16), (5, 6, 8), (0, 5, 0)] as [(UInt32, UInt32, UInt32)] {
+      let narrow: UInt32 = UInt32(under) >> offset % (1 << bits)
+      let wide: UInt32 = narrow << (8 - bits) + narrow >> (2 * bits - 8)
+      let blended: UInt32 = over(top, wide << place) >> place % 256
+      result |= UInt16((blended >> (8 - bits)) << offset)
+    }
+    return result
+  }
+
   /// In runs, as real pictures are, so that the short cuts are taken too.
   private func alphas(_ count: Int, _ dice: inout Dice) -> [UInt32] {
     var result: [UInt32] = []
@@ -59,12 +70,7 @@ struct BlitterTests {
 
       let narrow = under.map { UInt16(truncatingIfNeeded: $0) }, old = try Guarded(narrow, atEnd: true), new = try Guarded(narrow.map { ~$0 }, atEnd: true)
       try blitter.over(new.base, under: old.base, source.base, count: count)
-      let model = zip(top, narrow.map { UInt32($0) }).map { top, old in
-        let (red, green, blue) = (old >> 11, old >> 5 & 63, old & 31)
-        let wide = [red << 3 | red >> 2, green << 2 | green >> 4, blue << 3 | blue >> 2].reduce(0) { $0 << 8 | $1 }, sum = over(top, wide)
-        return UInt16([sum >> 8 & 0xF800, sum >> 5 & 0x7E0, sum >> 3 & 31].reduce(0, |))
-      }
-      try #require(Array(new.row) == model, "RGB565, seed \(seed)")
+      try #require(Array(new.row) == zip(top, narrow).map(over565), "RGB565, seed \(seed)")
       withExtendedLifetime((source, coverage, old)) {}
     }
   }

@@ -12,7 +12,8 @@ struct StagePropertyTests {
 
     init(_ card: Card) {
       let room = card.screen.size, margin = 2 * card.screen.pixels(card.style.margin)
-      let width = card.style.width.map(card.screen.pixels(across:)) ?? 60, height = card.style.height.map(card.screen.pixels) ?? 30 + 40 * card.banner.body.count
+      let width: Int = card.style.width.map { card.screen.pixels(across: $0) } ?? 60
+      let height: Int = card.style.height.map { card.screen.pixels($0) } ?? (30 + 40 * card.banner.body.count)
       size = Size(width: min(width, room.width - margin), height: min(height, room.height - margin))
       buttons = card.banner.actions.indices.map { Rect(x: 30 * $0, y: 0, width: 30, height: 25) }
     }
@@ -80,11 +81,14 @@ struct StagePropertyTests {
     mutating func check() throws {
       for event in stage.takeEvents() {
         switch event {
-        case .shown(let id): try #require(live[id] != nil && shown.insert(id).inserted, "\(id) was shown twice")
+        case .shown(let id):
+          try #require(live[id] != nil && !shown.contains(id), "\(id) was shown twice")
+          shown.insert(id)
         case .action(let id, _): try #require(id == "bar" || live[id] != nil, "\(id) acted after closing")
         case .closed(let id, let reason):
-          let isCritical = try #require(live.removeValue(forKey: id) as Bool?, "\(id) closed twice")
-          try #require(!isCritical || reason != .dropped, "the critical banner \(id) was dropped")
+          let isCritical = live.removeValue(forKey: id)
+          try #require(isCritical != nil, "\(id) closed twice")
+          try #require(isCritical == false || reason != .dropped, "the critical banner \(id) was dropped")
           shown.remove(id)
         case .center, .bar: break
         }

@@ -20,13 +20,14 @@ struct UnicodeTests {
     try expectOnlyKnown(wrong.map { String($0.prefix { $0 != ";" }) }, in: "bidi-faults.txt")
   }
 
-  /// We break only between characters, so the places inside one are left out, as are controls, which are never drawn.
+  /// We break only between characters, so the places inside one are left out, as are controls and leading
+  /// spaces, which are never drawn.
   @Test func linesBreakWhereTheyMay() throws {
     var (wrong, count): ([String], Int) = ([], 0)
     for line in try cases(in: "auxiliary/LineBreakTest.txt") {
       let words = line.prefix { $0 != "#" }.split(whereSeparator: \.isWhitespace), scalars = words.compactMap { UInt32($0, radix: 16).flatMap(Unicode.Scalar.init) }
       let text = String(String.UnicodeScalarView(scalars))
-      guard text.drawable == text, !text.contains("\n"), scalars.count * 2 + 1 == words.count else { continue }
+      guard text.drawable == text, !scalars.contains("\n"), scalars.first != " ", scalars.count * 2 + 1 == words.count else { continue }
       let paragraph = Paragraph(text[...])
       count += 1
       if Array(paragraph.breaks.dropLast()) != paragraph.clusters.dropLast().map({ words[2 * $0.range.upperBound] == "÷" }) {

@@ -1,0 +1,72 @@
+import CAllocations
+import Glibc
+import KioskBanner
+
+/// A display in memory that takes a frame whenever it is given a time for one.
+private final class MemoryDisplay: Display, DisplaySource, Errands {
+  let backend: String = "memory", health: DisplayHealth = .on, isPermanent: Bool = true, nextWake: Time? = nil
+  let panel: Size, orientation: Rotation
+  var due: Time?
+  private let picture: Picture
+  private let saveUnder: SaveUnder?
+
+  init(_ size: Size, rotation: Rotation, isRGB565: Bool) throws {
+    (panel, orientation, picture) = (rotation.turn(size), rotation, Picture(size: rotation.turn(size)))
+    let format = try PixelFormat(bits: 16, offsets: [11, 5, 0], lengths: [5, 6, 5])
+    saveUnder = isRGB565 ? try SaveUnder(screen: picture.pixels, pitch: panel.width * 2, rows: panel.height, format: format, file: nil) : nil
+  }
+
+  func beginFrame(at now: Time) -> Time? {
+    defer { due = nil }
+    return due
+  }
+
+  func present(_ frame: Frame, damage: Damage, band: Rect, at now: Time) {
+    for area in damage.areas {
+      if let saveUnder { saveUnder.show(frame, rows: area.y..<area.maxY, origin: (0, 0), isDamaged: true) } else { frame.copy(area, to: Surface(picture)) }
+    }
+  }
+
+  func start(on loop: EventLoop) {}
+  func service(at now: Time) {}
+  func close() {}
+  func open(attempt: Int32) -> any Display { self }
+  func openBetter() -> (any Display)? { nil }
+  func run<Result>(_ work: @escaping () -> Result, then finish: @escaping (Result) -> Void) { finish(work()) }
+}
+
+/// A default banner that goes to and fro within its slide, nearly all of it on screen. A frame is everything from
+/// asking the Stage for its scene to the last pixel written.
+final class Slide {
+  private let display: MemoryDisplay
+  private let engine: Engine
+  private let presenter: Presenter
+  private var count: Int = 0
+
+  init(_ size: Size = Size(width: 1920, height: 1080), rotation: Rotation = .upright, isRGB565: Bool = false) throws {
+    (display, engine) = (try MemoryDisplay(size, rotation: rotation, isRGB565: isRGB565), Engine(theme(), now: .zero))
+    presenter = Presenter(keeper: DisplayKeeper(source: display, rotation: nil, loop: try EventLoop(), errands: display))
+    presenter.turn(&engine.stage, at: .zero)
+    _ = try engine.stage.show(Banner(title: "Order 42 is ready", body: "Collect it at counter 3."))
+    for _ in 0..<4 { frame() }
+  }
+
+  var area: Rect { engine.stage.reach }
+
+  func frame() {
+    count += 1
+    display.due = .milliseconds(count % 2 == 0 ? 160 : 176)
+    presenter.turn(&engine.stage, at: .zero)
+  }
+}
+
+func sliding() throws -> JSON {
+  let slides = try [Slide(), Slide(rotation: .right), Slide(isRGB565: true)]
+  let copies = (from: Picture(size: slides[0].area.size), to: Picture(size: slides[0].area.size)), before = allocation_count()
+  for slide in slides { for _ in 0..<100 { slide.frame() } }
+  let allocations = allocation_count() - before
+  return try race([
+    ("slide.plain", slides[0].frame), ("slide.rotated", slides[1].frame), ("slide.rgb565", slides[2].frame),
+    ("slide.memcpy", { memcpy(copies.to.pixels, copies.from.pixels, copies.to.byteCount) }),
+  ]).adding(["allocations": allocations, "counts_allocations": before > 0])
+}
