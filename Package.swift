@@ -30,7 +30,8 @@ let package = Package(
       dependencies: ["BannerCore", "CLinux", "CBlit", "CImage"] + libraries.map { .target(name: $0.module) }),
     .executableTarget(name: "kiosk-notify", dependencies: ["KioskBanner", "CDBus"]),
     .target(name: "FuzzTargets", dependencies: ["KioskBanner"], path: "Tests/Fuzz/Targets"),
-    .testTarget(name: "KioskBannerTests", dependencies: ["KioskBanner", "FuzzTargets"], exclude: ["Goldens", "Samples"]),
+    .testTarget(
+      name: "KioskBannerTests", dependencies: ["KioskBanner", "FuzzTargets"], exclude: ["Goldens", "Samples"]),
   ],
   swiftLanguageModes: [.v6]
 )
@@ -47,7 +48,8 @@ case "bench":
     .systemLibrary(name: "CPeers", path: "Benchmarks/CPeers", pkgConfig: "pangocairo"),
     .systemLibrary(name: "CPixman", path: "Benchmarks/CPixman", pkgConfig: "pixman-1"),
     .target(name: "CAllocations", path: "Benchmarks/CAllocations"),
-    .executableTarget(name: "bench", dependencies: ["KioskBanner", "CPeers", "CPixman", "CAllocations"], path: "Benchmarks/Drawing"),
+    .executableTarget(
+      name: "bench", dependencies: ["KioskBanner", "CPeers", "CPixman", "CAllocations"], path: "Benchmarks/Drawing"),
   ]
 default: break
 }

@@ -5,12 +5,16 @@ func growth() throws -> JSON {
   var contestants: [(name: String, body: () throws -> Void)] = []
   let plain = theme("[style info]\nmax-lines = 100\nwidth = 100%\nbody-size = 8\ntimeout = never")
   for (name, factor) in [("small", 1), ("large", 10)] {
-    let engines = (0..<3).map { _ in Engine(plain, now: .zero) }, text = String(repeating: "Collect it at counter 3, next to the bar. ", count: 9 * factor)
+    let engines = (0..<3).map { _ in Engine(plain, now: .zero) }
+    let text = String(repeating: "Collect it at counter 3, next to the bar. ", count: 9 * factor)
     for engine in engines { engine.stage.setScreen(Size(width: 1920, height: 1080)) }
-    var banner = Banner(body: text), scene = Scene()
+    var banner = Banner(body: text)
+    var scene = Scene()
     banner.id = "a"
     for number in 0..<25 * factor { _ = try engines[1].stage.show(Banner(title: "Waiting \(number)")) }
-    for number in 0..<20 * factor { engines[2].stage.dismiss(id: try engines[2].stage.show(Banner(title: "Old \(number)")).id) }
+    for number in 0..<20 * factor {
+      engines[2].stage.dismiss(id: try engines[2].stage.show(Banner(title: "Old \(number)")).id)
+    }
     _ = try engines[0].stage.show(banner)
     engines[0].stage.advance(to: .seconds(1))
     contestants += [
@@ -30,7 +34,10 @@ func growth() throws -> JSON {
         }
       ),
       ("history." + name, { _ = engines[2].stage.historyListing(epoch: .zero).json.lineBytes }),
-      ("pixels." + name, try Slide(factor == 1 ? Size(width: 1920, height: 1080) : Size(width: 3840, height: 2160)).frame),
+      (
+        "pixels." + name,
+        try Slide(factor == 1 ? Size(width: 1920, height: 1080) : Size(width: 3840, height: 2160)).frame
+      ),
     ]
   }
   return try race(rounds: 51, contestants)

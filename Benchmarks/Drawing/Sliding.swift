@@ -12,8 +12,14 @@ private final class MemoryDisplay: Display, DisplaySource, Errands {
 
   init(_ size: Size, rotation: Rotation, isRGB565: Bool) throws {
     (panel, orientation, picture) = (rotation.turn(size), rotation, Picture(size: rotation.turn(size)))
+    for index in 0..<picture.byteCount / 4 {
+      picture.pixels[index] = UInt32(truncatingIfNeeded: index &* 2_654_435_761)
+    }
     let format = try PixelFormat(bits: 16, offsets: [11, 5, 0], lengths: [5, 6, 5])
-    saveUnder = isRGB565 ? try SaveUnder(screen: picture.pixels, pitch: panel.width * 2, rows: panel.height, format: format, file: nil) : nil
+    saveUnder =
+      isRGB565
+      ? try SaveUnder(screen: picture.pixels, pitch: panel.width * 2, rows: panel.height, format: format, file: nil)
+      : nil
   }
 
   func beginFrame(at now: Time) -> Time? {
@@ -23,7 +29,11 @@ private final class MemoryDisplay: Display, DisplaySource, Errands {
 
   func present(_ frame: Frame, damage: Damage, band: Rect, at now: Time) {
     for area in damage.areas {
-      if let saveUnder { saveUnder.show(frame, rows: area.y..<area.maxY, origin: (0, 0), isDamaged: true) } else { frame.copy(area, to: Surface(picture)) }
+      if let saveUnder {
+        saveUnder.show(frame, rows: area.y..<area.maxY, origin: (0, 0), isDamaged: true)
+      } else {
+        frame.copy(area, to: Surface(picture))
+      }
     }
   }
 
@@ -45,7 +55,8 @@ final class Slide {
 
   init(_ size: Size = Size(width: 1920, height: 1080), rotation: Rotation = .upright, isRGB565: Bool = false) throws {
     (display, engine) = (try MemoryDisplay(size, rotation: rotation, isRGB565: isRGB565), Engine(theme(), now: .zero))
-    presenter = Presenter(keeper: DisplayKeeper(source: display, rotation: nil, loop: try EventLoop(), errands: display))
+    presenter = Presenter(
+      keeper: DisplayKeeper(source: display, rotation: nil, loop: try EventLoop(), errands: display))
     presenter.turn(&engine.stage, at: .zero)
     _ = try engine.stage.show(Banner(title: "Order 42 is ready", body: "Collect it at counter 3."))
     for _ in 0..<4 { frame() }
@@ -62,7 +73,8 @@ final class Slide {
 
 func sliding() throws -> JSON {
   let slides = try [Slide(), Slide(rotation: .right), Slide(isRGB565: true)]
-  let copies = (from: Picture(size: slides[0].area.size), to: Picture(size: slides[0].area.size)), before = allocation_count()
+  let copies = (from: Picture(size: slides[0].area.size), to: Picture(size: slides[0].area.size))
+  let before = allocation_count()
   for slide in slides { for _ in 0..<100 { slide.frame() } }
   let allocations = allocation_count() - before
   return try race([

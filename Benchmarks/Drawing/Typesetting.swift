@@ -13,7 +13,8 @@ private struct Ours: BannerMaker {
   init() { (style.width, style.height, style.shadow) = (.pixels(1200), .pixels(140), .pixels(0)) }
 
   func draw(title: String, body: String) {
-    let card = Card(Banner(title: title, body: body), style: style, screen: Screen(size: Size(width: 1920, height: 1080)))
+    let card = Card(
+      Banner(title: title, body: body), style: style, screen: Screen(size: Size(width: 1920, height: 1080)))
     _ = painter.face(for: card).picture(turned: .upright)
   }
 }
@@ -34,7 +35,8 @@ private struct Pango: BannerMaker {
   }
 
   func draw(title: String, body: String) {
-    let surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, 1200, 140), cairo = cairo_create(surface)
+    let surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, 1200, 140)
+    let cairo = cairo_create(surface)
     for (turn, (x, y)) in [(1164.0, 104.0), (36, 104), (36, 36), (1164, 36)].enumerated() {
       cairo_arc(cairo, x, y, 36, Double(turn) * .pi / 2, Double(turn + 1) * .pi / 2)
     }

@@ -1,9 +1,14 @@
 // The benchmarks that run inside one process. It prints their medians, in microseconds, as one JSON object.
+// An argument names one part, for profiling; or with `ours` or `pango`, times the first banner of the process.
 import Glibc
 import KioskBanner
 
-if CommandLine.arguments.count > 1 {
-  print(timeFirstBanner(isOurs: CommandLine.arguments[1] == "ours"))
+let parts: KeyValuePairs<String, () throws -> JSON> = [
+  "blending": blending, "typesetting": typesetting, "sliding": sliding, "growth": growth,
+]
+let wanted: String? = CommandLine.arguments.dropFirst().first
+if wanted == "ours" || wanted == "pango" {
+  print(timeFirstBanner(isOurs: wanted == "ours"))
 } else {
-  print(try [blending(), typesetting(), sliding(), growth()].reduce(JSON.object([])) { $0.adding($1) }.line)
+  print(try parts.filter { $0.key == wanted ?? $0.key }.reduce(JSON.object([])) { $0.adding(try $1.value()) }.line)
 }

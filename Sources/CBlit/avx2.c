@@ -55,17 +55,20 @@ AVX2 long kn_avx2_faded(uint32_t *target, const uint32_t *source, uint8_t opacit
   return done;
 }
 
-AVX2 long kn_avx2_masked(uint32_t *target, uint32_t color, const uint8_t *mask, long count) {
+AVX2 long kn_avx2_masked(uint32_t *target, long stride, uint32_t color, const uint8_t *mask, long mask_stride, long count,
+                         long rows) {
   const __m256i ink = _mm256_set1_epi32((int)color);
   const __m256i spread = _mm256_setr_epi8(SPREAD(0, 1, 2, 3), SPREAD(4, 5, 6, 7));
-  long done = 0;
-  for (; done + 8 <= count; done += 8) {
-    long long coverage;
-    memcpy(&coverage, mask + done, sizeof coverage);
-    if (!coverage) continue;
-    STORE(target + done, over(scaled(ink, _mm256_shuffle_epi8(_mm256_set1_epi64x(coverage), spread)), LOAD(target + done)));
-  }
-  return done;
+  // Skipping empty coverage pays on long rows, but in a glyph the branch costs more than the blend.
+  const bool skips = count > 64;
+  for (; rows > 0; rows--, target += stride, mask += mask_stride)
+    for (long done = 0; done + 8 <= count; done += 8) {
+      long long coverage;
+      memcpy(&coverage, mask + done, sizeof coverage);
+      if (skips && !coverage) continue;
+      STORE(target + done, over(scaled(ink, _mm256_shuffle_epi8(_mm256_set1_epi64x(coverage), spread)), LOAD(target + done)));
+    }
+  return count & ~7L;
 }
 
 AVX2 long kn_avx2_over_565(uint16_t *target, const uint16_t *under, const uint32_t *source, long count) {
@@ -96,6 +99,7 @@ AVX2 long kn_avx2_over_565(uint16_t *target, const uint16_t *under, const uint32
 bool kn_has_avx2(void) { return false; }
 long kn_avx2_over(uint32_t *target, const uint32_t *source, long count) { return 0; }
 long kn_avx2_faded(uint32_t *target, const uint32_t *source, uint8_t opacity, long count) { return 0; }
-long kn_avx2_masked(uint32_t *target, uint32_t color, const uint8_t *mask, long count) { return 0; }
+long kn_avx2_masked(uint32_t *target, long stride, uint32_t color, const uint8_t *mask, long mask_stride, long count,
+                         long rows) { return 0; }
 long kn_avx2_over_565(uint16_t *target, const uint16_t *under, const uint32_t *source, long count) { return 0; }
 #endif

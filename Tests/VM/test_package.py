@@ -60,7 +60,7 @@ class Package(Machine):
             os.kill(hung, signal.SIGSTOP)
             began = time.monotonic()
             self.write_fifo(b'{"id":"kept","title":"Written meanwhile","timeout":0}\n')
-            while "down 100 600" not in self.touches()[count:]:
+            while "up" not in self.touches()[count:]:
                 self.assertLess(time.monotonic() - began, 30)
                 self.finger.tap(100, 600)
             touch = time.monotonic() - began
@@ -69,7 +69,7 @@ class Package(Machine):
             self.assertEqual(self.titles(), ["Door open", "Written meanwhile"])
             self.ask(cmd="dismiss", id="kept")
         print("\nAfter SIGSTOP, at worst: touch in %.1f s, a new daemon in %.1f s" % tuple(map(max, zip(*times))), file=sys.stderr)
-        # systemd's own timer decides this one. How fast a program starts is the emulator's affair, and is only reported.
+        # systemd's own timer decides this one. How fast the emulator starts a program is only reported.
         self.assertLess(max(touch for touch, _ in times), 5)
         self.stop_app()
 

@@ -6,7 +6,8 @@ import KioskBanner
 let card: Int32? = CommandLine.arguments.dropFirst().first.map { (path: String) in open(path, O_RDWR) }
 let report: @Sendable (BannerOverlay.Event) -> Void = { print($0) }
 let overlay: BannerOverlay =
-  try card.map { try BannerOverlay(drmDescriptor: $0, onEvent: report) } ?? BannerOverlay(width: 1024, height: 768, onEvent: report)
+  try card.map { try BannerOverlay(drmDescriptor: $0, onEvent: report) }
+  ?? BannerOverlay(width: 1024, height: 768, onEvent: report)
 var pixels: [UInt32] = Array(repeating: 0, count: 1024 * 768)
 
 var banner: Banner = Banner(title: "Paper is low", body: "Replace the roll in tray 2.")

@@ -69,7 +69,11 @@ struct Actor {
     self.frame = frame
     guard grip == nil else { return }
     x.move(to: Double(frame.x), at: now, over: span)
-    y.move(to: Double(frame.y), at: now, over: span)
+    // One that closes a gap starts gently, and so stays behind the one that is leaving.
+    let closesGap = y.end <= now && (Double(frame.y) - y.target) * Double(entry.notice.position.edge) > 0
+    y.move(
+      to: Double(frame.y), at: now, over: closesGap ? .seconds(span.seconds * 1.5) : span,
+      closesGap ? .smooth : .easeOut)
   }
 
   mutating func leave(clearPath: Bool, context: Context) {

@@ -164,7 +164,8 @@ struct Center {
     list.compose(&scene, top: top, at: time, context: context)
     guard !isLocked else { return }
     let handle = handleFace(context)
-    scene.add(handle, x: (screen.size.width - handle.size.width) / 2, y: footer.y + (footer.height - handle.size.height) / 2)
+    scene.add(
+      handle, x: (screen.size.width - handle.size.width) / 2, y: footer.y + (footer.height - handle.size.height) / 2)
   }
 
   private mutating func clearFrame(_ context: Context) -> Rect {

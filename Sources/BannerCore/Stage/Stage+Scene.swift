@@ -57,7 +57,8 @@ extension Stage {
       x: last.frame.x + (last.frame.width - size.width) / 2,
       y: isAbove ? last.frame.y - gap - size.height : last.frame.maxY + gap, size: size)
     // With no room of its own, it sits astride the banner's edge.
-    if !context.screen.bounds.contains(frame) || actors.contains(where: { !$0.isLeaving && $0.frame.intersects(frame) }) {
+    if !context.screen.bounds.contains(frame) || actors.contains(where: { !$0.isLeaving && $0.frame.intersects(frame) })
+    {
       frame.y = (isAbove ? last.frame.y : last.frame.maxY) - size.height / 2
     }
     let y = (frame.y + top - last.frame.y).clamped(to: 0...max(0, context.screen.size.height - size.height))

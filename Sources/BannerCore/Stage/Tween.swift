@@ -1,12 +1,13 @@
 /// A number on its way somewhere, as a function of time.
 struct Tween {
   enum Curve {
-    case easeOut, easeIn, linear
+    case easeOut, easeIn, smooth, linear
 
     func callAsFunction(_ t: Double) -> Double {
       switch self {
       case .easeOut: 1 - (1 - t) * (1 - t) * (1 - t)
       case .easeIn: t * t
+      case .smooth: t * t * (3 - 2 * t)
       case .linear: t
       }
     }

@@ -40,7 +40,10 @@ package final class DisplayKeeper {
   private var changed: Time = .zero
   private var waiters: [() -> Void]?
 
-  package init(source: any DisplaySource, rotation: Rotation?, loop: EventLoop, errands: any Errands, clock: @escaping () -> Time = { .now }) {
+  package init(
+    source: any DisplaySource, rotation: Rotation?, loop: EventLoop, errands: any Errands,
+    clock: @escaping () -> Time = { .now }
+  ) {
     self.clock = clock
     (self.source, self.rotation, self.loop, self.errands) = (source, rotation, loop, errands)
   }
@@ -115,7 +118,9 @@ package final class DisplayKeeper {
     let attempt = attempt
     let isUpgrade = display != nil
     (isLooking, nextLook) = (true, nil)
-    errands.run({ Result { isUpgrade ? source.openBetter() : try source.open(attempt: attempt) } }) { [self] result in
+    errands.run {
+      Result { isUpgrade ? source.openBetter() : try source.open(attempt: attempt) }
+    } then: { [self] result in
       isLooking = false
       guard source === self.source else {
         try? result.get()?.close()

@@ -144,7 +144,9 @@ package final class PlaneDisplay: Display {
   }
 
   private func checkOutput(at now: Time) {
-    perform({ try $0.readState() }) { [self] (state: OutputState) in
+    perform {
+      try $0.readState()
+    } then: { [self] (state: OutputState) in
       guard !isClosed else { return }
       if case .lost = health { return }
       guard state.isMaster else {
@@ -192,7 +194,9 @@ package final class PlaneDisplay: Display {
   private func perform<Value>(_ work: @escaping (any KMS) throws -> Value, then finish: @escaping (Value) -> Void) {
     let card = card
     isBusy = true
-    errands.run({ Result { try work(card) } }) { [self] result in
+    errands.run {
+      Result { try work(card) }
+    } then: { [self] result in
       isBusy = false
       switch result {
       case .success(let value): finish(value)

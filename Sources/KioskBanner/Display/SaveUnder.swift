@@ -75,6 +75,15 @@ package final class SaveUnder {
       if start < end { memcpy(to + start * bytes, from + start * bytes, (end - start) * bytes) }
     }
 
+    // The usual row of a slide: the same span as before, and the app has left it alone.
+    let (start, length) = (old.lowerBound * bytes, old.count * bytes)
+    if span == old, let source, memcmp(live + start, written + start, length) == 0 {
+      guard isDamaged else { return false }
+      format.blend(source, over: under + start, to: written + start, count: span.count)
+      memcpy(live + start, written + start, length)
+      return false
+    }
+
     copy(both.lowerBound, both.upperBound, from: live, to: seen)
     let appDrew = memcmp(seen + old.lowerBound * bytes, written + old.lowerBound * bytes, old.count * bytes) != 0
     guard appDrew || isDamaged else { return false }

@@ -42,7 +42,9 @@ extension Daemon {
 
   private func performNow(_ request: Request, for connection: Connection) {
     if request.command == .screenshot, let picture = try? engine.screenshot() {
-      return offLoop(for: connection, { Result { try Engine.screenshotReply(picture) } }) { [self] result in
+      return offLoop(for: connection) {
+        Result { try Engine.screenshotReply(picture) }
+      } then: { [self] result in
         answer(connection, warnings: request.warnings) { _ in try result.get() }
       }
     }
@@ -86,7 +88,9 @@ extension Daemon {
       config.display.backend = options.backend ?? config.display.backend
       return Theme(config)
     }
-    offLoop(for: connection, { Result { try Problem.about("the config was refused, and the old one stays", load) } }) {
+    offLoop(for: connection) {
+      Result { try Problem.about("the config was refused, and the old one stays", load) }
+    } then: {
       [self] result in
       answer(connection, warnings: warnings) { warnings in
         adopt(try result.get())

@@ -68,9 +68,20 @@ package struct Blitter: Sendable {
     }
   }
 
-  /// One colour through an 8-bit mask.
-  package func fill(_ target: Target, color: UInt32, mask: UnsafePointer<UInt8>, count: Int) {
-    var index = usesAVX2 ? kn_avx2_masked(target, color, mask, count) : 0
+  /// One colour through an 8-bit mask, for `rows` rows. The strides are those of the target and the mask, in pixels.
+  package func fill(
+    _ target: Target, color: UInt32, mask: UnsafePointer<UInt8>, count: Int, rows: Int = 1, strides: (Int, Int) = (0, 0)
+  ) {
+    let done = usesAVX2 ? kn_avx2_masked(target, strides.0, color, mask, strides.1, count, rows) : 0
+    guard done < count else { return }
+    for row in 0..<rows {
+      fillRow(
+        target + (row * strides.0 + done), color: color, mask: mask + (row * strides.1 + done), count: count - done)
+    }
+  }
+
+  @inline(__always) private func fillRow(_ target: Target, color: UInt32, mask: UnsafePointer<UInt8>, count: Int) {
+    var index = 0
     let ink = Quad(pixels: SIMD4(repeating: color))
     while index &+ 8 <= count {
       let coverage = UnsafeRawPointer(mask + index).loadUnaligned(as: UInt64.self)

@@ -23,9 +23,8 @@ extension Picture {
       guard !area.isEmpty, let base = coverage.baseAddress else { return }
       let source = base + (area.y - y) * maskStride + (area.x - x)
       let target = row(area.y) + area.x
-      for line in 0..<area.height {
-        blitter.fill(target + line * stride, color: pixel, mask: source + line * maskStride, count: area.width)
-      }
+      blitter.fill(
+        target, color: pixel, mask: source, count: area.width, rows: area.height, strides: (stride, maskStride))
     }
   }
 

@@ -16,6 +16,7 @@ final class CardFace: Face {
     plate.shadow = min(screen.pixels(style.shadow), screen.pixels(64), 256)
     if plate.shadow > 0 && plate.radius > 0 {
       (plate.edge, plate.edgeWidth) = (style.foreground.faded(to: 0.13), max(1, screen.pixels(0.75)))
+      if layout.isCritical { (plate.edge, plate.edgeWidth) = (style.accent, max(1, screen.pixels(2))) }
     }
     (self.layout, self.painter, self.plate, bleed) = (layout, painter, plate, plate.bleed)
   }

@@ -10,6 +10,7 @@ struct CardLayout {
   let style: Style
   let screen: Screen
   let pressed: Int?
+  let isCritical: Bool
   private(set) var size: Size = Size(width: 1, height: 1)
   /// The image, or with none, the style's built-in icon, goes in `iconFrame`.
   private(set) var picture: Picture?
@@ -36,7 +37,9 @@ struct CardLayout {
       self.room = room
       width = style.width.map { screen.pixels(across: $0).clamped(to: 1...room.width) }
       height = style.height.map { screen.pixels($0).clamped(to: 1...room.height) }
-      padding = min(screen.pixels(style.padding), (width ?? room.width) / 4)
+      // Where the font follows the height, so does the room around it.
+      let least = style.titleSize == nil && style.padding != .points(0) ? (height ?? 0) / 4 : 0
+      padding = min(max(screen.pixels(style.padding), least), (width ?? room.width) / 4)
       gap = min(screen.pixels(12), max(screen.pixels(8), padding))
       buttonHeight = min(Int((44 * screen.scale).rounded(.up)), room.height)
       let hasBoth = !card.banner.title.isEmpty && !card.banner.body.isEmpty
@@ -51,7 +54,7 @@ struct CardLayout {
   }
 
   init(_ card: Card, painter: Painter) {
-    (style, screen, pressed) = (card.style, card.screen, card.pressed)
+    (style, screen, pressed, isCritical) = (card.style, card.screen, card.pressed, card.banner.urgency == .critical)
     picture = card.picture ?? style.icon.flatMap { painter.stylePictures[$0] }
     let metrics = Metrics(card)
     let banner = card.banner

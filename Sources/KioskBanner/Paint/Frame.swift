@@ -92,13 +92,20 @@ package final class Frame {
     let width = area.width
     guard !area.isEmpty else { return }
     var target = UnsafeMutableRawPointer(surface.pixel(x: area.x, y: area.y))
-    forEachRow(of: area) { _, pixels in
-      if surface.isStraight {
-        for x in 0..<width { target.storeBytes(of: pixels[x].unpremultiplied, toByteOffset: x * 4, as: UInt32.self) }
-      } else {
-        memcpy(target, pixels, width * 4)
+    // With nothing to blend, building a row only ever writes, so it can be built in place.
+    let isDirect = !surface.isStraight && items.count <= 1 && items.allSatisfy { $0.opacity == 255 }
+    let buffer = scratch.pixels
+    items.withUnsafeBufferPointer { items in
+      for y in area.y..<area.maxY {
+        let place = target.assumingMemoryBound(to: UInt32.self)
+        let pixels = Self.row(y, from: area.x, to: area.x &+ width, of: items, buffer: isDirect ? place : buffer)
+        if surface.isStraight {
+          for x in 0..<width { place[x] = pixels[x].unpremultiplied }
+        } else if pixels != UnsafePointer(place) {
+          memcpy(place, pixels, width &* 4)
+        }
+        target += surface.pitch
       }
-      target += surface.pitch
     }
   }
 

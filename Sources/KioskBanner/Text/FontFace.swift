@@ -81,6 +81,9 @@ final class FontFace {
     hb_blob_destroy(blob)
   }
 
+  /// Whether it has every printable ASCII character.
+  private(set) lazy var hasASCII: Bool = (0x20..<0x7F).allSatisfy(has)
+
   var isColor: Bool { kn_face_has_color(face) != 0 }
   var isBold: Bool { kn_face_is_bold(face) != 0 }
   var family: String { face.pointee.family_name.map { String(cString: $0) } ?? "" }

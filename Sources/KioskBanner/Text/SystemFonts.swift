@@ -9,25 +9,23 @@ final class SystemFonts: FontSource {
   deinit { trim() }
 
   func find(_ request: Font.Request, covering scalars: [UInt32], isEmoji: Bool) -> FontFile? {
+    if scalars.isEmpty, let file = FontIndex.file(for: request) { return file }
     guard let ranking = ranking(for: request) else { return nil }
     var best: (file: FontFile, demerits: Int)?
     for font in UnsafeBufferPointer(start: ranking.pointee.fonts, count: Int(ranking.pointee.nfont)) {
       var characters: OpaquePointer?
       var isColor: FcBool = 0
-      var index: Int32 = 0
       guard FcPatternGetCharSet(font, FC_CHARSET, 0, &characters) == FcResultMatch,
-        scalars.allSatisfy({ FcCharSetHasChar(characters, $0) != 0 }), let path = text(FC_FILE, of: font),
-        [".ttf", ".otf", ".ttc", ".otc"].contains(where: path.lowercased().hasSuffix)
+        scalars.allSatisfy({ FcCharSetHasChar(characters, $0) != 0 }), let file = FontFile(font)
       else { continue }
       FcPatternGetBool(font, FC_COLOR, 0, &isColor)
-      FcPatternGetInteger(font, FC_INDEX, 0, &index)
       // Past the families that its rules name, fontconfig's order is arbitrary; prefer a plain sans-serif face.
       let family = text(FC_FAMILY, of: font) ?? ""
       let words = family.split(separator: " ")
       let isOdd =
         !scalars.isEmpty && !request.families.contains(family) && words.contains { Self.oddWords.contains($0) }
       let demerits = ((isColor != 0) == isEmoji ? 0 : 2) + (isOdd ? 1 : 0)
-      if demerits < best?.demerits ?? .max { best = (FontFile(path: path, index: Int(index)), demerits) }
+      if demerits < best?.demerits ?? .max { best = (file, demerits) }
       if demerits == 0 { break }
     }
     return best?.file
@@ -59,11 +57,5 @@ final class SystemFonts: FontSource {
     var result = FcResultMatch
     rankings[request] = FcFontSort(config, pattern, 0, nil, &result)
     return rankings[request]
-  }
-
-  private func text(_ property: String, of font: OpaquePointer?) -> String? {
-    var value: UnsafeMutablePointer<FcChar8>?
-    FcPatternGetString(font, property, 0, &value)
-    return value.map { String(cString: $0) }
   }
 }

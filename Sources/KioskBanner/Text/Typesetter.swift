@@ -133,7 +133,10 @@ package final class Typesetter {
   }
 
   private func faces(for paragraph: Paragraph, primary: FontFace, request: Font.Request) -> [FontFace] {
-    paragraph.clusters.map { face(for: $0, in: paragraph, primary: primary, request: request) }
+    if primary.hasASCII, paragraph.scalars.allSatisfy({ $0 < 0x7F }) {
+      return Array(repeating: primary, count: paragraph.clusters.count)
+    }
+    return paragraph.clusters.map { face(for: $0, in: paragraph, primary: primary, request: request) }
   }
 
   private func face(for cluster: Paragraph.Cluster, in paragraph: Paragraph, primary: FontFace, request: Font.Request)

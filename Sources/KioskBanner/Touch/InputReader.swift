@@ -40,12 +40,13 @@ final class InputReader {
     points[0] = pointer
     context = libinput_path_create_context(Self.interface, Unmanaged.passUnretained(self).toOpaque())
     guard let context else { throw Problem("libinput could not start") }
-    libinput_log_set_handler(context, nil)
+    kn_libinput_silence(context)
     guard let added = libinput_path_add_device(context, path) else {
       throw Problem("libinput does not take \(path) as a touchscreen")
     }
     // The app calibrates what we forward, so we must not.
-    libinput_device_config_calibration_set_matrix(added, [1, 0, 0, 0, 1, 0])
+    let identity: [Float] = [1, 0, 0, 0, 1, 0]
+    libinput_device_config_calibration_set_matrix(added, identity)
     events = try Descriptor(copying: libinput_get_fd(context))
   }
 

@@ -121,7 +121,11 @@ final class TouchDevice {
     guard let clonePath = try? clone.get().path else { return }
     let (helper, path) = (setting.helper, node.path)
     isAsking = true
-    setting.errands.run({ helper.readers(of: path, clone: clonePath) }) { [self] in (readers, isAsking) = ($0, false) }
+    setting.errands.run {
+      helper.readers(of: path, clone: clonePath)
+    } then: { [self] in
+      (readers, isAsking) = ($0, false)
+    }
   }
 
   private func prepare(grabbing: Bool, at now: Time) {
@@ -147,7 +151,9 @@ final class TouchDevice {
     let grab = grab
     hold = .releasing
     watch?.interest = []
-    setting.errands.run({ grab.release(restoring: state) }) { [self] isReleased in
+    setting.errands.run {
+      grab.release(restoring: state)
+    } then: { [self] isReleased in
       hold = isReleased ? .free : .grabbed(state)
       watch?.interest = .reading
       notBefore = isReleased ? .zero : .now + Self.retry

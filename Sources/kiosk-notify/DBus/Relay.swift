@@ -99,7 +99,7 @@ private final class Relay {
   /// Sends a notification's command, and returns the daemon's reason if it refuses.
   private func deliver(_ number: UInt32) throws -> String? {
     guard let client, let command = live[number]?.unsent else { return nil }
-    do {
+    do throws(any Error) {
       let reply = try client.request(command)
       // Events that came before this reply are about whatever had the id before.
       while let event = client.takeEarlyEvent() { handle(event) }
@@ -107,7 +107,7 @@ private final class Relay {
       live[number]?.unsent = nil
       for warning in reply.warnings { log(warning) }
       return nil
-    } catch .refused(let reason) {
+    } catch BannerError.refused(let reason) {
       log(reason)
       live[number] = nil
       return reason

@@ -6,8 +6,11 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
 
   private static let config: Config = {
     var config = Config.builtIn
-    config.fonts = ["truetype/dejavu/DejaVuSans.ttf", "truetype/noto/NotoSansDevanagari-Regular.ttf", "truetype/noto/NotoColorEmoji.ttf"]
-      .map { "/usr/share/fonts/" + $0 }
+    config.fonts = [
+      "truetype/dejavu/DejaVuSans.ttf", "truetype/noto/NotoSansDevanagari-Regular.ttf",
+      "truetype/noto/NotoColorEmoji.ttf",
+    ]
+    .map { "/usr/share/fonts/" + $0 }
     return config
   }()
   private static let fonts: FontCatalog = FontCatalog(files: config.fonts)
@@ -17,9 +20,12 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
     let text = String(decoding: bytes, as: UTF8.self)
     switch self {
     case .framing:
-      let step = Int(bytes.first ?? 0) % 9 + 1, roomy = Self.frame(bytes, step: .max, limit: 1 << 20)
+      let step = Int(bytes.first ?? 0) % 9 + 1
+      let roomy = Self.frame(bytes, step: .max, limit: 1 << 20)
       try require(Self.frame(bytes, step: step, limit: 1 << 20) == roomy, "the pieces depend on how the bytes arrive")
-      for case .command(let line) in Self.frame(bytes, step: step, limit: 24) { try require(line.count <= 25, "a line is over the limit") }
+      for case .command(let line) in Self.frame(bytes, step: step, limit: 24) {
+        try require(line.count <= 25, "a line is over the limit")
+      }
     case .json:
       _ = try? Request(line: bytes)
       guard let value = try? JSON(parsing: bytes) else { return }
@@ -29,7 +35,8 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
       var warnings: [String] = []
       settings.isCenterEnabled = true
       try Self.draw(settings, size: Size(width: 96, height: 64)) { stage in
-        try stage.perform(.push, page: BarPage(fields: Fields(.compact(["title": "Bar", "actions": ["Go"]])), warnings: &warnings))
+        try stage.perform(
+          .push, page: BarPage(fields: Fields(.compact(["title": "Bar", "actions": ["Go"]])), warnings: &warnings))
         for name in settings.styles.keys.sorted() where settings.styles[name] != Self.config.settings.styles[name] {
           var banner = Banner(title: name, body: "Body")
           (banner.style, banner.progress, banner.actions) = (StyleName(name), 50, [Action(key: "a", label: "A")])
@@ -38,14 +45,22 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
         if bytes.count % 2 == 0 { try stage.perform(.open) }
       }
     case .values:
-      _ = (try? Time(parsing: text), try? Size(parsing: text), try? Length(parsing: text), text.matches(glob: String(text.reversed())))
-      if let color = try? Color(parsing: text) { try require(try Color(parsing: color.text) == color, "a colour does not survive") }
-      if let timeout = try? Timeout.parse(text) { try require(try Timeout.parse(timeout.text)?.span == timeout.span, "a timeout does not survive") }
+      _ = (
+        try? Time(parsing: text), try? Size(parsing: text), try? Length(parsing: text),
+        text.matches(glob: String(text.reversed()))
+      )
+      if let color = try? Color(parsing: text) {
+        try require(try Color(parsing: color.text) == color, "a colour does not survive")
+      }
+      if let timeout = try? Timeout.parse(text) {
+        try require(try Timeout.parse(timeout.text)?.span == timeout.span, "a timeout does not survive")
+      }
       _ = try? Base64.decode(bytes)
     case .exif: _ = Orientation(exif: bytes)
     case .state:
       _ = Picture(saved: bytes)
-      var state = SavedState(), again = SavedState()
+      var state = SavedState()
+      var again = SavedState()
       guard (try? state.read(bytes)) != nil else { return }
       try Self.draw(Self.config.settings, size: Size(width: 96, height: 64)) { stage in
         stage.restore(state, epoch: .seconds(1e9))
@@ -54,13 +69,18 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
         _ = (try? stage.show(Banner(title: "New")), stage.historyListing(epoch: .zero))
       }
     case .text:
-      let parts = String(text.dropFirst()).parted(at: "|") ?? (text, ""), size = Size(width: 16 + Int(bytes.first ?? 0) * 2, height: 120)
-      try Self.draw(Self.config.settings, size: size) { _ = try $0.show(Banner(title: parts.head.asBannerText, body: parts.tail.asBannerText)) }
+      let parts = String(text.dropFirst()).parted(at: "|") ?? (text, "")
+      let size = Size(width: 16 + Int(bytes.first ?? 0) * 2, height: 120)
+      try Self.draw(Self.config.settings, size: size) {
+        _ = try $0.show(Banner(title: parts.head.asBannerText, body: parts.tail.asBannerText))
+      }
     }
   }
 
   private static func frame(_ bytes: [UInt8], step: Int, limit: Int) -> [LineFramer.Piece] {
-    var framer = LineFramer(limit: limit), pieces: [LineFramer.Piece] = [], rest = bytes[...]
+    var framer = LineFramer(limit: limit)
+    var pieces: [LineFramer.Piece] = []
+    var rest = bytes[...]
     repeat {
       framer.append(Array(rest.prefix(step)))
       rest = rest.dropFirst(step)
@@ -71,7 +91,8 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
   }
 
   private static func draw(_ settings: Settings, size: Size, _ body: (inout Stage) throws -> Void) throws {
-    var stage = Stage(settings: settings, now: .zero, measure: Painter(fonts: fonts).face), scene = Scene()
+    var stage = Stage(settings: settings, now: .zero, measure: Painter(fonts: fonts).face)
+    var scene = Scene()
     stage.setScreen(size)
     try body(&stage)
     stage.advance(to: .seconds(1))
@@ -79,7 +100,9 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
     _ = Frame.picture(of: scene)
     for frame in stage.listing.compactMap({ $0["frame"] }) {
       let sides = ["x", "y", "width", "height"].map { frame[$0]?.integer ?? -1 }
-      try require(Rect(size: size).contains(Rect(x: sides[0], y: sides[1], width: sides[2], height: sides[3])), "a banner is off the screen")
+      try require(
+        Rect(size: size).contains(Rect(x: sides[0], y: sides[1], width: sides[2], height: sides[3])),
+        "a banner is off the screen")
     }
   }
 }

@@ -4,29 +4,41 @@ import Testing
 @testable import KioskBanner
 
 struct ConfigTests {
-  private static let clean: String = "[banners]\nmax-visible = 2\n[center]\nenabled = true\n[style mine]\nbackground = #102030\nfont = Café Sans\n"
+  private static let clean: String =
+    "[banners]\nmax-visible = 2\n[center]\nenabled = true\n[style mine]\nbackground = #102030\nfont = Café Sans\n"
 
-  private func text(_ path: String) throws -> String { String(decoding: try Files.read(checkout + path), as: UTF8.self) }
+  private func text(_ path: String) throws -> String {
+    String(decoding: try Files.read(checkout + path), as: UTF8.self)
+  }
 
   @Test func theCommentedDefaultIsTheBuiltInOne() throws {
     #expect(try Config.strict(checkout + "/Config/config.ini") == Config.builtIn)
     let sections = INI(Array(try text("/Config/config.ini").utf8)).sections
-    for (kind, keys) in ConfigReader.keys.merging(["style": Style.Key.words.filter { $0 != "base" }], uniquingKeysWith: +) {
+    for (kind, keys) in ConfigReader.keys.merging(
+      ["style": Style.Key.words.filter { $0 != "base" }], uniquingKeysWith: +)
+    {
       #expect(sections.first { $0.kind == kind }?.values.map(\.key).sorted() == keys.sorted())
     }
   }
 
   @Test func everyKeyFieldAndIconIsDocumented() throws {
-    let reference = try text("/docs/config.md"), commands = try text("/docs/commands.md")
-    for key in ConfigReader.keys.values.joined() + Style.Key.words + ConfigReader.ruleKeys.prefix(5) { #expect(reference.contains("`\(key)`")) }
+    let reference = try text("/docs/config.md")
+    let commands = try text("/docs/commands.md")
+    for key in ConfigReader.keys.values.joined() + Style.Key.words + ConfigReader.ruleKeys.prefix(5) {
+      #expect(reference.contains("`\(key)`"))
+    }
     for word in BannerField.words + CloseReason.words + Icon.names { #expect(commands.contains("`\(word)`")) }
   }
 
-  private static func utf16(_ order: (UInt16) -> UInt16) -> [UInt8] { ("\u{FEFF}" + clean).utf16.map(order).withUnsafeBytes(Array.init) }
+  private static func utf16(_ order: (UInt16) -> UInt16) -> [UInt8] {
+    ("\u{FEFF}" + clean).utf16.map(order).withUnsafeBytes(Array.init)
+  }
 
   @Test(arguments: [
     Array("\u{FEFF}\(clean.replacing("\n", with: "\r\n"))".utf8), utf16(\.littleEndian), utf16(\.bigEndian),
-    Array("  [Banners] ; note\n\tMAX_VISIBLE=\"2\"\n[ center ]\n  Enabled = Yes # on\n[Style \"Mine\"]\nbackground = #102030  # navy\nfont = 'Café Sans'".utf8),
+    Array(
+      "  [Banners] ; note\n\tMAX_VISIBLE=\"2\"\n[ center ]\n  Enabled = Yes # on\n[Style \"Mine\"]\nbackground = #102030  # navy\nfont = 'Café Sans'"
+        .utf8),
   ])
   func aFileAsPeopleSaveItReadsLikeACleanOne(bytes: [UInt8]) throws {
     let reader = ConfigReader(INI(bytes), directory: "/")
@@ -37,8 +49,10 @@ struct ConfigTests {
 
   @Test(arguments: [
     ("[baners]", "\"banners\""), ("[banners]\nposition = botom", "\"bottom\""), ("[style a]\nradios = 1", "\"radius\""),
-    ("[style a]\nbase = a", "based on"), ("[banners]\nstyle = sucess", "\"success\""), ("[banners]\nfonts = gone.ttf", "gone.ttf"),
-    ("[rule]\nurgency = 9", "critical"), ("[display]\nrotation = 45", "270"), ("[banners]\nhistory = 99999999999999999999", "0 to 200"), ("timeout = 1", "section"),
+    ("[style a]\nbase = a", "based on"), ("[banners]\nstyle = sucess", "\"success\""),
+    ("[banners]\nfonts = gone.ttf", "gone.ttf"),
+    ("[rule]\nurgency = 9", "critical"), ("[display]\nrotation = 45", "270"),
+    ("[banners]\nhistory = 99999999999999999999", "0 to 200"), ("timeout = 1", "section"),
   ])
   func aMistakeIsNamedWithItsLine(text: String, hint: String) {
     let problems = ConfigReader(INI(Array(text.utf8)), directory: "/").problems
@@ -46,7 +60,9 @@ struct ConfigTests {
     #expect(problems.first?.message.contains(hint) == true, "\(problems)")
   }
 
-  @Test(arguments: ["config", "themes/light", "themes/dark", "themes/high-contrast"], ["info", "success", "warning", "error", "strip", "badge"])
+  @Test(
+    arguments: ["config", "themes/light", "themes/dark", "themes/high-contrast"],
+    ["info", "success", "warning", "error", "strip", "badge"])
   func textHasContrastOverAnyApp(theme: String, name: String) throws {
     func luminance(_ pixel: UInt32) -> Double {
       zip([16, 8, 0], [0.2126, 0.7152, 0.0722]).reduce(0) { sum, channel in
@@ -57,7 +73,8 @@ struct ConfigTests {
     let style = try Config.strict("\(checkout)/Config/\(theme).ini").settings.style(named: name)
     for app: UInt32 in [0xFF00_0000, 0xFFFF_FFFF] {
       // The faintest text on a card is its count.
-      let card = style.fill.pixel.over(app), ends = [card, style.foreground.faded(to: 0.72).pixel.over(card)].map(luminance).sorted()
+      let card = style.fill.pixel.over(app)
+      let ends = [card, style.foreground.faded(to: 0.72).pixel.over(card)].map(luminance).sorted()
       #expect((ends[1] + 0.05) / (ends[0] + 0.05) >= 4.5)
     }
   }

@@ -30,11 +30,13 @@ final class FakeCard: KMS, DisplaySource, Errands {
 
   /// A row as the panel gets it.
   func row(_ y: Int) -> [UInt32] {
-    guard let surface = buffers[state.framebuffer]?.buffer.surface, (surface.area.y..<surface.area.maxY).contains(y) else {
+    guard let surface = buffers[state.framebuffer]?.buffer.surface, (surface.area.y..<surface.area.maxY).contains(y)
+    else {
       return Array(repeating: 0, count: Self.mode.size.width)
     }
     return (0..<Self.mode.size.width).map { x in
-      !(surface.area.x..<surface.area.maxX).contains(x) ? 0 : needsDirty ? copied[x, y] : surface.pixel(x: x, y: y).pointee
+      !(surface.area.x..<surface.area.maxX).contains(x)
+        ? 0 : needsDirty ? copied[x, y] : surface.pixel(x: x, y: y).pointee
     }
   }
 
@@ -52,7 +54,8 @@ final class FakeCard: KMS, DisplaySource, Errands {
 
   func makeBuffer(for area: Rect) throws -> PlaneBuffer {
     try call()
-    let pitch = area.width * 4 + padding, memory = try Mapping(nil, size: pitch * area.height)
+    let pitch = area.width * 4 + padding
+    let memory = try Mapping(nil, size: pitch * area.height)
     let buffer = PlaneBuffer(id: UInt32(calls), surface: Surface(base: memory.base, pitch: pitch, area: area))
     buffers[buffer.id] = (buffer, memory)
     return buffer
@@ -60,8 +63,11 @@ final class FakeCard: KMS, DisplaySource, Errands {
 
   func commit(_ buffer: PlaneBuffer, testOnly: Bool) throws {
     try call()
-    let whole = Rect(size: Self.mode.size), area = buffer.surface.area
-    guard whole.contains(area), !wantsWholeScreen || area == whole, testOnly || tested.contains(buffer.id) else { throw SystemError(code: EINVAL, "commit") }
+    let whole = Rect(size: Self.mode.size)
+    let area = buffer.surface.area
+    guard whole.contains(area), !wantsWholeScreen || area == whole, testOnly || tested.contains(buffer.id) else {
+      throw SystemError(code: EINVAL, "commit")
+    }
     tested.insert(buffer.id)
     guard !testOnly else { return }
     (state.framebuffer, commits) = (buffer.id, commits + 1)
@@ -80,7 +86,9 @@ final class FakeCard: KMS, DisplaySource, Errands {
   }
 
   private func copy(_ area: Rect, of buffer: PlaneBuffer) {
-    for y in area.y..<area.maxY { (copied.row(y) + area.x).update(from: buffer.surface.pixel(x: area.x, y: y), count: area.width) }
+    for y in area.y..<area.maxY {
+      (copied.row(y) + area.x).update(from: buffer.surface.pixel(x: area.x, y: y), count: area.width)
+    }
   }
 
   func requestVblank() throws {
@@ -94,7 +102,9 @@ final class FakeCard: KMS, DisplaySource, Errands {
     return vblankDue
   }
 
-  func open(attempt: Int32) throws -> any Display { try PlaneDisplay(self, backend: "drm", options: options, errands: self) }
+  func open(attempt: Int32) throws -> any Display {
+    try PlaneDisplay(self, backend: "drm", options: options, errands: self)
+  }
   func openBetter() -> (any Display)? { nil }
 
   func run<Result>(_ work: @escaping () -> Result, then finish: @escaping (Result) -> Void) {

@@ -13,8 +13,13 @@ struct PlaneTests {
       let card = FakeCard()
       prepare(card)
       self.card = card
-      engine = Engine(Theme(try config("[display]\nscale = 0.4\n[style slab]\nbase = card\nradius = 0\nshadow = 0\nwidth = 100\nheight = 90%")), now: .zero)
-      presenter = Presenter(keeper: DisplayKeeper(source: card, rotation: nil, loop: try EventLoop(), errands: card) { card.now })
+      engine = Engine(
+        Theme(
+          try config(
+            "[display]\nscale = 0.4\n[style slab]\nbase = card\nradius = 0\nshadow = 0\nwidth = 100\nheight = 90%")),
+        now: .zero)
+      presenter = Presenter(
+        keeper: DisplayKeeper(source: card, rotation: nil, loop: try EventLoop(), errands: card) { card.now })
     }
 
     var nextWake: Time? { .earliest(.earliest(engine.stage.nextWake, presenter.keeper.nextWake), card.vblankDue) }
@@ -66,20 +71,26 @@ struct PlaneTests {
 
   @Test func paddedRowsDoNotShear() throws { #expect(try Rig { $0.padding = 40 }.lifeOfABanner() == 2) }
 
-  @Test func aDriverThatWantsTheWholeScreenGetsIt() throws { #expect(try Rig { $0.wantsWholeScreen = true }.lifeOfABanner() == 2) }
+  @Test func aDriverThatWantsTheWholeScreenGetsIt() throws {
+    #expect(try Rig { $0.wantsWholeScreen = true }.lifeOfABanner() == 2)
+  }
 
   @Test func withNoVblankATimerPacesFrames() throws {
     let rig = try Rig { $0.hasVblank = false }
     #expect(try rig.lifeOfABanner() == 2 && (36...44).contains(rig.presenter.frames))
   }
 
-  @Test(arguments: [("virtio_gpu", nil), ("fake", true)] as [(String, Bool?)]) func aDriverThatMustBeToldIs(driver: String, key: Bool?) throws {
+  @Test(arguments: [("virtio_gpu", nil), ("fake", true)] as [(String, Bool?)]) func aDriverThatMustBeToldIs(
+    driver: String, key: Bool?
+  ) throws {
     #expect(try Rig { ($0.driver, $0.options.dirty, $0.needsDirty) = (driver, key, true) }.lifeOfABanner() == 2)
   }
 
   @Test(arguments: [("stm", .auto), ("fake", .straight)] as [(String, Config.DisplayOptions.Alpha)])
   func straightAlphaIsGivenWhereItIsBlended(driver: String, alpha: Config.DisplayOptions.Alpha) throws {
-    #expect(try Rig { ($0.driver, $0.options.alpha, $0.hasBlendMode) = (driver, alpha, false) }.lifeOfABanner(seeing: \.unpremultiplied) == 2)
+    #expect(
+      try Rig { ($0.driver, $0.options.alpha, $0.hasBlendMode) = (driver, alpha, false) }.lifeOfABanner(
+        seeing: \.unpremultiplied) == 2)
   }
 
   @Test func anyOneCallMayFail() throws {
@@ -150,7 +161,10 @@ struct PlaneTests {
 
   @Test func theTopmostFreeOverlayIsChosenAndHavingNoneIsSaid() throws {
     var survey = CardSurvey()
-    survey.outputs = [.init(key: 1, isConnected: false), .init(key: 2, crtcBit: 2, mode: FakeCard.mode), .init(key: 3, crtcBit: 4, mode: FakeCard.mode)]
+    survey.outputs = [
+      .init(key: 1, isConnected: false), .init(key: 2, crtcBit: 2, mode: FakeCard.mode),
+      .init(key: 3, crtcBit: 4, mode: FakeCard.mode),
+    ]
     survey.planes = [
       .init(id: 1, kind: "Primary", crtcs: 6), .init(id: 2, crtcs: 2, level: 5), .init(id: 3, crtcs: 2, level: 1),
       .init(id: 4, crtcs: 2, isFree: false, level: 9), .init(id: 5, crtcs: 2, hasAlpha: false, level: 9),

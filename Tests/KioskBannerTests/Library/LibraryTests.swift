@@ -12,7 +12,9 @@ struct LibraryTests {
       let pipe = Pipe()
       self.scratch = scratch
       process.executableURL = Bundle.main.bundleURL.appendingPathComponent("kiosk-notify")
-      process.arguments = ["daemon", "--dir", scratch.path, "--display", "offscreen:800x480", "--config", checkout + "/Config/config.ini"]
+      process.arguments = [
+        "daemon", "--dir", scratch.path, "--display", "offscreen:800x480", "--config", checkout + "/Config/config.ini",
+      ]
       (process.standardOutput, process.standardError) = (pipe, FileHandle.nullDevice)
       try process.run()
       try #require(pipe.fileHandleForReading.availableData == Data("ready\n".utf8))
@@ -25,30 +27,41 @@ struct LibraryTests {
       process.waitUntilExit()
     }
 
-    func banners() throws -> [JSON] { try Client(directory: scratch.path).request(.compact(["cmd": "list"]))["banners"]?.items ?? [] }
+    func banners() throws -> [JSON] {
+      try Client(directory: scratch.path).request(.compact(["cmd": "list"]))["banners"]?.items ?? []
+    }
   }
 
   @Test func withNoDaemonItThrowsATypedError() {
-    #expect(throws: BannerError.noDaemon(socket: "/nonexistent/socket")) { try BannerCenter(directory: "/nonexistent").show("Hello") }
+    #expect(throws: BannerError.noDaemon(socket: "/nonexistent/socket")) {
+      try BannerCenter(directory: "/nonexistent").show("Hello")
+    }
   }
 
   @Test func manyThreadsShareACentreAndEachAwaitsItsOwnOutcome() async throws {
-    let daemon = try RunningDaemon(in: Scratch()), center = BannerCenter(directory: daemon.scratch.path)
+    let daemon = try RunningDaemon(in: Scratch())
+    let center = BannerCenter(directory: daemon.scratch.path)
     center.defaults = .init(style: .warning, timeout: .never, height: .pixels(50))
     let handles = try await withThrowingTaskGroup(of: BannerHandle.self) { group in
       for number in 0..<200 { group.addTask { try center.show("Number \(number)") } }
       return try await group.reduce(into: []) { $0.append($1) }
     }
     let first = try daemon.banners()[0]
-    #expect(Set(handles.map(\.id)).count == 200 && first["style"]?.text == "warning" && first["frame"]?["height"]?.integer == 50)
+    #expect(
+      Set(handles.map(\.id)).count == 200 && first["style"]?.text == "warning"
+        && first["frame"]?["height"]?.integer == 50)
     var brief = Banner(title: "Brief")
     (brief.timeout, brief.urgency) = (.after(.milliseconds(1)), .critical)
     try handles[0].update(brief)
     try handles[1].dismiss()
     brief.id = handles[2].id
     try BannerCenter(directory: daemon.scratch.path).show(brief)
-    for (handle, outcome) in zip(handles, [BannerOutcome.closed(.expired), .closed(.dismissed), .replaced]) { #expect(try await handle.outcome == outcome) }
-    #expect(throws: BannerError.refused("nothing to show: give a title, a body, an icon or a progress")) { try center.show("") }
+    for (handle, outcome) in zip(handles, [BannerOutcome.closed(.expired), .closed(.dismissed), .replaced]) {
+      #expect(try await handle.outcome == outcome)
+    }
+    #expect(throws: BannerError.refused("nothing to show: give a title, a body, an icon or a progress")) {
+      try center.show("")
+    }
 
     let waiter = Task { try await handles[3].outcome }
     waiter.cancel()
@@ -62,15 +75,19 @@ struct LibraryTests {
 
   @Test func anOverlayReportsEventsAndRefusesWhatItCannotUse() throws {
     final class Seen: @unchecked Sendable { var events: [BannerOverlay.Event] = [] }
-    let seen = Seen(), overlay = try BannerOverlay(width: 320, height: 240) { seen.events.append($0) }
-    var banner = Banner(title: "Hello"), pixels = [UInt32](repeating: 0, count: 320 * 239)
+    let seen = Seen()
+    let overlay = try BannerOverlay(width: 320, height: 240) { seen.events.append($0) }
+    var banner = Banner(title: "Hello")
+    var pixels = [UInt32](repeating: 0, count: 320 * 239)
     let id = try overlay.show(banner).id
     #expect(overlay.nextChange == .zero && !overlay.touch(.down, x: .nan, y: .infinity))
     overlay.dismiss(id: id)
     #expect(seen.events == [.shown(id: id), .closed(id: id, reason: .dismissed)])
     banner.progress = .nan
     #expect(complaint { try overlay.show(banner) }.hasPrefix("progress"))
-    #expect(complaint { try pixels.withUnsafeMutableBytes { try overlay.draw(over: $0, bytesPerRow: 1280) } }.contains("320x240"))
+    #expect(
+      complaint { try pixels.withUnsafeMutableBytes { try overlay.draw(over: $0, bytesPerRow: 1280) } }.contains(
+        "320x240"))
     #expect(complaint { try BannerOverlay(width: .max, height: -1) }.contains("16 to 8192"))
     #expect(complaint { try BannerOverlay(drmDescriptor: -1) }.contains("not the master"))
   }

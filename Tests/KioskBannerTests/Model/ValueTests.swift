@@ -4,7 +4,9 @@ import Testing
 @testable import KioskBanner
 
 struct ValueTests {
-  @Test(arguments: [("1500", 1_500_000), ("1.5s", 1_500_000), ("2M", 120_000_000), ("1 h", 3_600_000_000), ("0.0001", 1)])
+  @Test(arguments: [
+    ("1500", 1_500_000), ("1.5s", 1_500_000), ("2M", 120_000_000), ("1 h", 3_600_000_000), ("0.0001", 1),
+  ])
   func times(text: String, micros: Int) throws { #expect(try Timeout.parse(text)?.span?.micros == micros) }
 
   @Test(arguments: ["", "-2", "nan", "inf", "1e999", "0x10", "99999999999999999999", "5 parsecs"])
@@ -15,11 +17,16 @@ struct ValueTests {
     #expect([Duration.seconds(Int.max), .seconds(-5)].map { Timeout.after($0).span } == [.longest, Time(micros: 1)])
   }
 
-  @Test(arguments: [("#f80", "#ff8800ff"), ("#A1B2C3", "#a1b2c3ff"), ("#01020304", "#01020304"), ("RebeccaPurple", "#663399ff")])
+  @Test(arguments: [
+    ("#f80", "#ff8800ff"), ("#A1B2C3", "#a1b2c3ff"), ("#01020304", "#01020304"), ("RebeccaPurple", "#663399ff"),
+  ])
   func colours(text: String, full: String) throws { #expect(try Color(parsing: text).text == full) }
 
   @Test func pointsFollowTheShorterSide() {
-    #expect([(320, 240), (1920, 1080), (2160, 3840)].map { Screen(size: Size(width: $0, height: $1)).scale } == [0.75, 1.8, 3.6])
+    #expect(
+      [(320, 240), (1920, 1080), (2160, 3840)].map { Screen(size: Size(width: $0, height: $1)).scale } == [
+        0.75, 1.8, 3.6,
+      ])
   }
 
   @Test func textLosesItsControlsAndIsCutBetweenCharacters() {
@@ -33,7 +40,9 @@ struct ValueTests {
   @Test func jsonKeepsEscapesAndLongNumbers() throws {
     let json = try JSON(parsing: Array(#"{"a":"\ud83d\udce6\ud800\n\u001b","id":12345678901234567890123}"#.utf8))
     #expect(json.line == #"{"a":"📦�\n\u001b","id":12345678901234567890123}"#)
-    #expect(complaint { try JSON(parsing: Array("{'a':1}".utf8)) }.hasPrefix("bad JSON at byte 2: expected a key in double quotes"))
+    #expect(
+      complaint { try JSON(parsing: Array("{'a':1}".utf8)) }.hasPrefix(
+        "bad JSON at byte 2: expected a key in double quotes"))
   }
 
   /// Each seed of the fuzzer, and a fixed set of changes to it.
@@ -46,7 +55,8 @@ struct ValueTests {
       for _ in 0..<25 {
         #expect(complaint { try target.run(bytes) } == "", "\(bytes)")
         let at = dice.roll(bytes.count)
-        bytes.replaceSubrange(at...at, with: dice.pick([[UInt8(dice.roll(256))], [bytes[at], bytes[at]], Array("99999999999".utf8)]))
+        bytes.replaceSubrange(
+          at...at, with: dice.pick([[UInt8(dice.roll(256))], [bytes[at], bytes[at]], Array("99999999999".utf8)]))
       }
     }
   }

@@ -22,7 +22,9 @@ struct BlitterTests {
   }
 
   private func scaled(_ pixel: UInt32, _ factor: UInt32) -> UInt32 {
-    [UInt32(0), 8, 16, 24].reduce(0) { result, shift in result | (((pixel >> shift & 255) * factor + 127) / 255) << shift }
+    [UInt32(0), 8, 16, 24].reduce(0) { result, shift in
+      result | (((pixel >> shift & 255) * factor + 127) / 255) << shift
+    }
   }
 
   private func over(_ top: UInt32, _ under: UInt32) -> UInt32 { top + scaled(under, 255 - top >> 24) }
@@ -55,20 +57,31 @@ struct BlitterTests {
   @Test(arguments: [Blitter.portable, .best]) func eachKernelMatchesTheModel(blitter: Blitter) throws {
     for seed in 1...300 {
       var dice = Dice(seed: seed)
-      let count = dice.roll(200), top = pixels(count, &dice), under = pixels(count, &dice), mask = alphas(count, &dice)
-      let color = pixels(1, &dice)[0], opacity = UInt32(dice.roll(256))
-      let source = try Guarded(top, atEnd: dice.roll(2) == 0), coverage = try Guarded(mask.map { UInt8($0) }, atEnd: dice.roll(2) == 0)
+      let count = dice.roll(200)
+      let top = pixels(count, &dice)
+      let under = pixels(count, &dice)
+      let mask = alphas(count, &dice)
+      let color = pixels(1, &dice)[0]
+      let opacity = UInt32(dice.roll(256))
+      let source = try Guarded(top, atEnd: dice.roll(2) == 0)
+      let coverage = try Guarded(mask.map { UInt8($0) }, atEnd: dice.roll(2) == 0)
       func check(_ model: [UInt32], _ name: String, _ kernel: (Blitter.Target) throws -> Void) throws {
         let target = try Guarded(under, atEnd: dice.roll(2) == 0)
         try kernel(target.base)
         try #require(Array(target.row) == zip(model, under).map(over), "\(name), seed \(seed)")
       }
       try check(top, "over") { blitter.over($0, try source.base, count: count) }
-      try check(top.map { scaled($0, opacity) }, "faded") { blitter.over($0, try source.base, opacity: UInt8(opacity), count: count) }
+      try check(top.map { scaled($0, opacity) }, "faded") {
+        blitter.over($0, try source.base, opacity: UInt8(opacity), count: count)
+      }
       try check(top.map { _ in color }, "fill") { blitter.fill($0, color: color, count: count) }
-      try check(mask.map { scaled(color, $0) }, "mask") { blitter.fill($0, color: color, mask: try coverage.base, count: count) }
+      try check(mask.map { scaled(color, $0) }, "mask") {
+        blitter.fill($0, color: color, mask: try coverage.base, count: count)
+      }
 
-      let narrow = under.map { UInt16(truncatingIfNeeded: $0) }, old = try Guarded(narrow, atEnd: true), new = try Guarded(narrow.map { ~$0 }, atEnd: true)
+      let narrow = under.map { UInt16(truncatingIfNeeded: $0) }
+      let old = try Guarded(narrow, atEnd: true)
+      let new = try Guarded(narrow.map { ~$0 }, atEnd: true)
       try blitter.over(new.base, under: old.base, source.base, count: count)
       try #require(Array(new.row) == zip(top, narrow).map(over565), "RGB565, seed \(seed)")
       withExtendedLifetime((source, coverage, old)) {}

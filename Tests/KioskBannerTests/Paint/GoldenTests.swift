@@ -6,22 +6,32 @@ struct GoldenTests {
   private static let folder: String = testsFolder + "/Goldens"
   /// Each script, with each of the sizes on its first line.
   private static let runs: [(String, String)] = Files.matching(folder + "/*.script").flatMap { path in
-    (Files.text(path)?.split(separator: "\n").first?.split(separator: " ").dropFirst(2) ?? []).map { (path.lastComponent, String($0)) }
+    (Files.text(path)?.split(separator: "\n").first?.split(separator: " ").dropFirst(2) ?? []).map {
+      (path.lastComponent, String($0))
+    }
   }
 
   @Test(arguments: runs) func aScriptDrawsItsGoldens(name: String, screen: String) throws {
-    let size = try Size(parsing: screen), script = try #require(Files.text("\(Self.folder)/\(name)"))
-    let own = "\(Self.folder)/\(name.dropLast("script".count))ini", config = Files.status(own) == nil ? Self.folder + "/plain.ini" : own
-    let result = try Replay(width: size.width, height: size.height, config: config, directory: "\(Self.folder)/\(screen)").run(script)
+    let size = try Size(parsing: screen)
+    let script = try #require(Files.text("\(Self.folder)/\(name)"))
+    let own = "\(Self.folder)/\(name.dropLast("script".count))ini"
+    let config = Files.status(own) == nil ? Self.folder + "/plain.ini" : own
+    let result = try Replay(
+      width: size.width, height: size.height, config: config, directory: "\(Self.folder)/\(screen)"
+    ).run(script)
     #expect(result.failures == [])
     #expect(result.lines.filter { $0.contains("\"ok\":false") || $0.contains("\"warnings\"") } == [])
   }
 
   @Test func everyGoldenBelongsToAScript() {
     let drawn = Self.runs.flatMap { name, screen in
-      (Files.text("\(Self.folder)/\(name)") ?? "").split(separator: "\"").filter { $0.hasSuffix(".png") }.map { "\(Self.folder)/\(screen)/\($0)" }
+      (Files.text("\(Self.folder)/\(name)") ?? "").split(separator: "\"").filter { $0.hasSuffix(".png") }.map {
+        "\(Self.folder)/\(screen)/\($0)"
+      }
     }
     #expect(drawn.count > 30)
-    #expect(drawn.sorted() == Files.matching(Self.folder + "/*/*.png").filter { $0.lastComponent.count { $0 == "." } == 1 }.sorted())
+    #expect(
+      drawn.sorted()
+        == Files.matching(Self.folder + "/*/*.png").filter { $0.lastComponent.count { $0 == "." } == 1 }.sorted())
   }
 }

@@ -13,21 +13,29 @@ struct BarTests {
     return kiosk
   }
 
-  @Test(arguments: [(20.0, 5.0, 100.0, true), (20, 399, 100, false), (20, 401, 100, true), (20, 60, 490, false), (20, 60, 510, true), (43, 500, 100, true), (44, 500, 100, false)])
+  @Test(arguments: [
+    (20.0, 5.0, 100.0, true), (20, 399, 100, false), (20, 401, 100, true), (20, 60, 490, false), (20, 60, 510, true),
+    (43, 500, 100, true), (44, 500, 100, false),
+  ])
   func aDragFromTheLeftPopsOrLeavesAllAsItWas(start: Double, distance: Double, speed: Double, pops: Bool) throws {
-    let kiosk = try kiosk(false, false), before = kiosk.look
+    let kiosk = try kiosk(false, false)
+    let before = kiosk.look
     kiosk.drag(from: Point(x: start, y: 28), x: distance, speed: speed)
     kiosk.wait()
     #expect(kiosk.events() == (pops ? ["bar pop 1 P0"] : []))
     #expect((kiosk.look == before) == !pops)
   }
 
-  @Test(arguments: [false, true], [false, true]) func theBackgroundTravelsWithItsPage(first: Bool, second: Bool) throws {
-    let pushing = try kiosk(first), popping = try kiosk(first, second)
+  @Test(arguments: [false, true], [false, true]) func theBackgroundTravelsWithItsPage(first: Bool, second: Bool) throws
+  {
+    let pushing = try kiosk(first)
+    let popping = try kiosk(first, second)
     pushing.send(["cmd": "bar", "do": "push", "hides_background": second])
     pushing.wait(60)
     popping.drag(from: Point(x: 20, y: 28), x: 400, then: nil)
-    for picture in try [pushing.picture(), popping.picture()] { #expect([picture[100, 1] == 0, picture[700, 1] == 0] == [first, second]) }
+    for picture in try [pushing.picture(), popping.picture()] {
+      #expect([picture[100, 1] == 0, picture[700, 1] == 0] == [first, second])
+    }
   }
 
   @Test(arguments: [false, true]) func buttonsAreOursAndTheRestIsIfThereIsABackground(hidden: Bool) throws {
@@ -38,12 +46,14 @@ struct BarTests {
   }
 
   @Test func aBannerRestsBelowItAndAStripCoversItUntilJustBeforeItHasGone() throws {
-    let kiosk = try kiosk(false), bar = try kiosk.picture()[5, 50]
+    let kiosk = try kiosk(false)
+    let bar = try kiosk.picture()[5, 50]
     kiosk.send(["id": "a", "title": "Card"])
     #expect(try kiosk.frame(of: "a").y == 64)
     kiosk.send(["id": "strip", "title": "Strip", "style": "strip", "background": "red"])
     kiosk.wait()
-    #expect(try (kiosk.frame(of: "strip"), kiosk.picture()[5, 50]) == (Rect(x: 0, y: 0, width: 800, height: 88), 0xFFFF_0000))
+    #expect(
+      try (kiosk.frame(of: "strip"), kiosk.picture()[5, 50]) == (Rect(x: 0, y: 0, width: 800, height: 88), 0xFFFF_0000))
     kiosk.send(["cmd": "dismiss", "all": true])
     kiosk.wait(290)
     #expect(try kiosk.picture()[5, 50] == bar)

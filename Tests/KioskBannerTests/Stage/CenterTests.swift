@@ -16,7 +16,10 @@ struct CenterTests {
 
   private func row(_ index: Int) -> Point { Point(x: 400, y: 108 + 80 * Double(index)) }
 
-  @Test(arguments: [(320.0, 39.0, "160", true), (319, 20, "160", false), (479, 0, "160", true), (480, 20, "160", false), (400, 40, "160", false), (1, 20, "100%", true)])
+  @Test(arguments: [
+    (320.0, 39.0, "160", true), (319, 20, "160", false), (479, 0, "160", true), (480, 20, "160", false),
+    (400, 40, "160", false), (1, 20, "100%", true),
+  ])
   func theHandleHasItsArea(x: Double, y: Double, width: String, isOurs: Bool) throws {
     let kiosk = try kiosk("handle-width = \(width)")
     kiosk.tap(Point(x: x, y: y))
@@ -97,8 +100,10 @@ struct CenterTests {
   }
 
   @Test func onlyVisibleRowsAreLaidOut() throws {
-    let settings = try config("[center]\nenabled = yes").settings, painter = Painter(fonts: FontCatalog(files: dejaVu))
-    var titles: [String] = [], scene = Scene()
+    let settings = try config("[center]\nenabled = yes").settings
+    let painter = Painter(fonts: FontCatalog(files: dejaVu))
+    var titles: [String] = []
+    var scene = Scene()
     var stage = Stage(settings: settings, now: .zero) { card in
       titles.append(card.banner.title)
       return painter.face(for: card)

@@ -14,11 +14,14 @@ struct GestureTests {
   private let body: Point = Point(x: 260, y: 90)
 
   @Test(arguments: [
-    (9.0, 0.0, 100.0, "tapped"), (11, 0, 100, nil), (159, 0, 100, nil), (161, 0, 100, "swiped"), (-161, 0, 100, "swiped"),
-    (50, 0, 490, nil), (50, 0, 510, "swiped"), (0, -39, 100, nil), (0, -41, 100, "swiped"), (0, -20, 510, "swiped"), (0, 300, 2000, nil),
+    (9.0, 0.0, 100.0, "tapped"), (11, 0, 100, nil), (159, 0, 100, nil), (161, 0, 100, "swiped"),
+    (-161, 0, 100, "swiped"),
+    (50, 0, 490, nil), (50, 0, 510, "swiped"), (0, -39, 100, nil), (0, -41, 100, "swiped"), (0, -20, 510, "swiped"),
+    (0, 300, 2000, nil),
   ])
   func aReleaseClosesOrSpringsBack(x: Double, y: Double, speed: Double, reason: String?) throws {
-    let kiosk = try kiosk(), before = kiosk.look
+    let kiosk = try kiosk()
+    let before = kiosk.look
     kiosk.drag(from: body, x: x, y: y, speed: speed)
     kiosk.wait()
     #expect(kiosk.events() == (reason.map { ["closed a \($0)"] } ?? []))
@@ -44,11 +47,13 @@ struct GestureTests {
     kiosk.wait(100)
     kiosk.tap(Point(x: 260, y: 40))
     kiosk.touch("up", 260, 90, finger: 1)
-    #expect(kiosk.events() == ["forwarded down 400 134", "forwarded move 260 90", "closed a tapped", "forwarded up 260 90"])
+    #expect(
+      kiosk.events() == ["forwarded down 400 134", "forwarded move 260 90", "closed a tapped", "forwarded up 260 90"])
   }
 
   @Test func aLockedBannerAnswersOnlyToItsButtons() throws {
-    let kiosk = try kiosk(touch: "locked"), button = try kiosk.frame(of: "a", button: 0)
+    let kiosk = try kiosk(touch: "locked")
+    let button = try kiosk.frame(of: "a", button: 0)
     kiosk.tap(body)
     kiosk.drag(from: body, x: 400, speed: 2000)
     kiosk.wait()

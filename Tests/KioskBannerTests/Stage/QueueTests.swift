@@ -5,7 +5,9 @@ import Testing
 struct QueueTests {
   @Test func theRestWaitByUrgencyAndThenArrival() throws {
     let kiosk = try Kiosk("[banners]\nmax-visible = 1")
-    for (id, urgency) in [("a", "normal"), ("low", "low"), ("b", "normal"), ("c", "normal")] { kiosk.send(["id": id, "title": id, "urgency": urgency]) }
+    for (id, urgency) in [("a", "normal"), ("low", "low"), ("b", "normal"), ("c", "normal")] {
+      kiosk.send(["id": id, "title": id, "urgency": urgency])
+    }
     kiosk.wait(60_000)
     #expect(kiosk.events().filter { $0.hasPrefix("shown") } == ["shown a", "shown b", "shown c", "shown low"])
   }
@@ -19,7 +21,10 @@ struct QueueTests {
     kiosk.wait(1000)
     kiosk.send(["cmd": "dismiss", "id": "alarm"])
     kiosk.wait(60_000)
-    #expect(kiosk.events(timed: true) == ["shown a 0", "shown alarm 2300", "closed alarm dismissed 3300", "closed a expired 6600"])
+    #expect(
+      kiosk.events(timed: true) == [
+        "shown a 0", "shown alarm 2300", "closed alarm dismissed 3300", "closed a expired 6600",
+      ])
   }
 
   @Test func stickyBannersNeverJamTheQueue() throws {
@@ -53,7 +58,9 @@ struct QueueTests {
   @Test(arguments: Position.allCases) func eachPositionKeepsToItsEdges(position: Position) throws {
     let kiosk = try Kiosk()
     kiosk.send(["title": "Here", "position": position.rawValue, "height": 100])
-    #expect(try kiosk.frame(of: "1") == Rect(x: [12, 160, 308][position.side + 1], y: [12, 250, 488][position.edge + 1], width: 480, height: 100))
+    #expect(
+      try kiosk.frame(of: "1")
+        == Rect(x: [12, 160, 308][position.side + 1], y: [12, 250, 488][position.edge + 1], width: 480, height: 100))
   }
 
   @Test func timeoutsHoldWhileThereIsNoScreen() throws {

@@ -11,7 +11,8 @@ struct StagePropertyTests {
     let bleed: Int = 4
 
     init(_ card: Card) {
-      let room = card.screen.size, margin = 2 * card.screen.pixels(card.style.margin)
+      let room = card.screen.size
+      let margin = 2 * card.screen.pixels(card.style.margin)
       let width: Int = card.style.width.map { card.screen.pixels(across: $0) } ?? 60
       let height: Int = card.style.height.map { card.screen.pixels($0) } ?? (30 + 40 * card.banner.body.count)
       size = Size(width: min(width, room.width - margin), height: min(height, room.height - margin))
@@ -35,15 +36,21 @@ struct StagePropertyTests {
       case 0...5: show()
       case 6: stage.advance(to: stage.now + .milliseconds(dice.pick([1, 16, 100])))
       case 7...9: stage.advance(to: stage.now + .milliseconds(dice.pick([16, 150, 400, 6000, 400_000])))
-      case 10: if dice.roll(8) == 0 { stage.dismissAll() } else { stage.dismiss(id: dice.pick(live.keys.sorted() + ["none"])) }
+      case 10:
+        if dice.roll(8) == 0 { stage.dismissAll() } else { stage.dismiss(id: dice.pick(live.keys.sorted() + ["none"])) }
       case 11: try? stage.perform(dice.pick(CenterOperation.allCases + [.close, .unlock]))
       case 12:
         var warnings: [String] = []
         let fields = try Fields(.compact(["title": "Page", "actions": ["Go"], "hides_background": dice.roll(2) == 0]))
-        try? stage.perform(dice.pick(BarOperation.allCases + [.push]), page: BarPage(fields: fields, warnings: &warnings))
+        try? stage.perform(
+          dice.pick(BarOperation.allCases + [.push]), page: BarPage(fields: fields, warnings: &warnings))
       case 13:
         switch dice.roll(6) {
-        case 0: stage.setScreen(dice.pick([nil, Size(width: 320, height: 240), Size(width: 800, height: 600), Size(width: 600, height: 1024)]))
+        case 0:
+          stage.setScreen(
+            dice.pick([
+              nil, Size(width: 320, height: 240), Size(width: 800, height: 600), Size(width: 600, height: 1024),
+            ]))
         case 1: stage.configure(Self.settings(slots: 1 + dice.roll(4)), measure: Block.init)
         default: stage.setPaused(dice.roll(4) == 0)
         }
@@ -61,16 +68,25 @@ struct StagePropertyTests {
     mutating func show() {
       var banner = Banner(title: "T\(dice.roll(2000))", body: String(repeating: "b", count: dice.roll(4)))
       banner.id = dice.roll(4) == 0 ? "id\(dice.roll(5))" : nil
-      (banner.urgency, banner.style) = (dice.pick([.low, .normal, .normal, .critical]), dice.pick([nil, nil, .toast, .strip, .badge]))
-      (banner.timeout, banner.position) = (dice.pick([nil, .never, .after(.milliseconds(200))]), dice.pick([nil, nil] + Position.allCases))
-      (banner.touch, banner.actions) = (dice.pick([nil, nil, .locked, .through]), dice.pick([[], [Action(key: "k", label: "K")]]))
+      (banner.urgency, banner.style) = (
+        dice.pick([.low, .normal, .normal, .critical]), dice.pick([nil, nil, .toast, .strip, .badge])
+      )
+      (banner.timeout, banner.position) = (
+        dice.pick([nil, .never, .after(.milliseconds(200))]), dice.pick([nil, nil] + Position.allCases)
+      )
+      (banner.touch, banner.actions) = (
+        dice.pick([nil, nil, .locked, .through]), dice.pick([[], [Action(key: "k", label: "K")]])
+      )
       guard let id = try? stage.show(banner).id else { return }
       live[id] = banner.urgency == .critical || (banner.id == nil && live[id] == true)
     }
 
     mutating func touch() throws {
-      let finger = dice.roll(3), size = stage.screen?.size ?? Size(width: 800, height: 600)
-      let anywhere = Point(x: Double(dice.pick([10, size.width / 2, dice.roll(size.width)])), y: Double(dice.pick([20, size.height - 20, dice.roll(size.height)])))
+      let finger = dice.roll(3)
+      let size = stage.screen?.size ?? Size(width: 800, height: 600)
+      let anywhere = Point(
+        x: Double(dice.pick([10, size.width / 2, dice.roll(size.width)])),
+        y: Double(dice.pick([20, size.height - 20, dice.roll(size.height)])))
       let phase: Touch.Phase = fingers[finger] == nil ? .down : dice.pick([.move, .move, .up, .up, .cancel])
       let point = phase == .up ? fingers[finger]?.point ?? anywhere : anywhere
       let isOurs = stage.handle(Touch(phase, finger: finger, point: point, time: stage.now))
@@ -93,10 +109,13 @@ struct StagePropertyTests {
         case .center, .bar: break
         }
       }
-      let entries = stage.liveEntries, frames = stage.actors.filter { !$0.isLeaving }.map(\.frame)
+      let entries = stage.liveEntries
+      let frames = stage.actors.filter { !$0.isLeaving }.map(\.frame)
       try #require(entries.count == live.count && entries.allSatisfy { live[$0.notice.id] != nil }, "a banner was lost")
       for (index, frame) in frames.enumerated() {
-        try #require(stage.screen?.bounds.contains(frame) == true && !frames[..<index].contains(where: frame.intersects), "\(frames)")
+        try #require(
+          stage.screen?.bounds.contains(frame) == true && !frames[..<index].contains(where: frame.intersects),
+          "\(frames)")
       }
       if stage.screen != nil, entries.contains(where: \.notice.isCritical) {
         try #require(stage.actors.contains { !$0.isLeaving && $0.entry.notice.isCritical }, "no alarm shows")
@@ -107,10 +126,13 @@ struct StagePropertyTests {
   }
 
   @Test(arguments: 1...60) func promisesHold(seed: Int) throws {
-    var run = Run(dice: Dice(seed: seed), stage: Stage(settings: Run.settings(slots: 3), now: .zero, measure: Block.init))
+    var run = Run(
+      dice: Dice(seed: seed), stage: Stage(settings: Run.settings(slots: 3), now: .zero, measure: Block.init))
     run.stage.setScreen(Size(width: 800, height: 600))
     for step in 0..<800 { try run.step(isFlood: seed % 30 == 0 && step < 700) }
-    for (finger, state) in run.fingers { _ = run.stage.handle(Touch(.cancel, finger: finger, point: state.point, time: run.stage.now)) }
+    for (finger, state) in run.fingers {
+      _ = run.stage.handle(Touch(.cancel, finger: finger, point: state.point, time: run.stage.now))
+    }
     for id in run.live.keys { run.stage.dismiss(id: id) }
     run.stage.advance(to: run.stage.now + .seconds(60))
     try run.check()

@@ -18,8 +18,11 @@ func config(_ text: String = "") throws -> Config {
 
 /// Runs a program, which must succeed, and returns what it prints.
 func output(of words: String...) throws -> [UInt8] {
-  let process = Process(), pipe = Pipe()
-  (process.executableURL, process.arguments, process.standardOutput) = (URL(fileURLWithPath: "/usr/bin/env"), words, pipe)
+  let process = Process()
+  let pipe = Pipe()
+  (process.executableURL, process.arguments, process.standardOutput) = (
+    URL(fileURLWithPath: "/usr/bin/env"), words, pipe
+  )
   try process.run()
   let data = pipe.fileHandleForReading.readDataToEndOfFile()
   process.waitUntilExit()

@@ -10,7 +10,9 @@ final class Kiosk {
   private let player: ScriptPlayer
 
   init(_ text: String = "", size: Size = Size(width: 800, height: 600)) throws {
-    player = ScriptPlayer(size: size, theme: Theme(try config(text)), goldens: GoldenFiles(isChecking: true)) { [output] in output.lines.append($0) }
+    player = ScriptPlayer(size: size, theme: Theme(try config(text)), goldens: GoldenFiles(isChecking: true)) {
+      [output] in output.lines.append($0)
+    }
   }
 
   @discardableResult
@@ -21,7 +23,9 @@ final class Kiosk {
 
   func wait(_ milliseconds: Int = 1000) { send(["cmd": "wait", "time": milliseconds]) }
 
-  func touch(_ phase: String, _ x: Double, _ y: Double, finger: Int = 0) { send(["cmd": "touch", "phase": phase, "x": x, "y": y, "finger": finger]) }
+  func touch(_ phase: String, _ x: Double, _ y: Double, finger: Int = 0) {
+    send(["cmd": "touch", "phase": phase, "x": x, "y": y, "finger": finger])
+  }
 
   func tap(_ point: Point) { for phase in ["down", "up"] { touch(phase, point.x, point.y) } }
 
@@ -39,7 +43,8 @@ final class Kiosk {
   func events(timed: Bool = false) -> [String] {
     defer { output.lines = [] }
     return output.lines.filter { $0["event"] != nil }.map { event in
-      event.members.filter { (timed || $0.name != "at") && $0.name != "finger" }.compactMap(\.value.text).joined(separator: " ")
+      event.members.filter { (timed || $0.name != "at") && $0.name != "finger" }.compactMap(\.value.text).joined(
+        separator: " ")
     }
   }
 
