@@ -30,6 +30,22 @@ def cpu_ms(pids):
     return sum(time.clock_gettime(~pid << 3 | 2) for pid in pids) * 1000
 
 
+def resident_mib(pids):
+    """What these processes have in memory between them. A page that two of them share counts once."""
+    pages = set()
+    for pid in pids:
+        with open(f"/proc/{pid}/pagemap", "rb", buffering=0) as table:
+            for span, _, offset, device, inode, *_ in map(str.split, Path(f"/proc/{pid}/maps").read_text().splitlines()):
+                start, end = (int(address, 16) // mmap.PAGESIZE for address in span.split("-"))
+                if inode != "0":
+                    entries = memoryview(os.pread(table.fileno(), 8 * (end - start), 8 * start)).cast("Q")
+                    # Bit 63 is set for a page that is present, and 61 for one that is still the file's.
+                    first = int(offset, 16) // mmap.PAGESIZE
+                    pages.update((device, inode, first + index) for index, entry in enumerate(entries) if entry >> 61 & 5 == 5)
+    private = [line for pid in pids for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines() if line.startswith("Pss_Anon")]
+    return len(pages) * mmap.PAGESIZE / 2**20 + sum(int(line.split()[1]) for line in private) / 1024
+
+
 def timed(body):
     start = time.perf_counter()
     body()
@@ -74,7 +90,8 @@ class Daemons(Case):
 
     def memory(self):
         def sizes(label):
-            return {f"{label}.{name}": sum(map(resident_kib, pids)) / 1024 for name, pids in self.pids.items()}
+            sums = {f"{label}.{name}.sum": sum(map(resident_kib, pids)) / 1024 for name, pids in self.pids.items()}
+            return {**sums, **{f"{label}.{name}": resident_mib(pids) for name, pids in self.pids.items()}}
 
         for number in range(3):
             for show in self.show.values():

@@ -148,6 +148,13 @@ class Case(unittest.TestCase):
         self.addCleanup(process.discard)
         return process
 
+    def run_script(self, script, **stand_ins):
+        """Starts a shell script that finds kiosk-notify on its PATH, and a stand-in for each other program named."""
+        for name, body in stand_ins.items():
+            (self.folder / name.replace("_", "-")).write_text(f"#!/bin/sh\n{body}\n")
+            (self.folder / name.replace("_", "-")).chmod(0o755)
+        return self.spawn("sh", "-ec", script, env={"PATH": f"{self.folder}:{os.path.dirname(BINARY)}:{os.environ['PATH']}"})
+
     def start(self, config="", *flags, fonts=FONTS):
         self.config.write_text(fonts + config)
         display = ["--display", self.display] if self.display else []
@@ -210,3 +217,9 @@ def children(pid):
 def wakeups(pid):
     lines = [line for task in Path(f"/proc/{pid}/task").iterdir() for line in (task / "status").read_text().splitlines()]
     return sum(int(line.split()[1]) for line in lines if "ctxt_switches" in line)
+
+
+def recipe(heading):
+    """The code blocks under a heading of docs/recipes.md."""
+    section = (TOP / "docs/recipes.md").read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return [block.split("\n", 1)[1] for block in section.split("```")[1::2]]

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from kiosk import TOP, middle, until
+from kiosk import TOP, middle, recipe, until
 from machine import Finger, Machine, planes
 
 CONFIG = Path("/etc/kiosk-notify/config.ini")
@@ -89,7 +89,14 @@ class Package(Machine):
             self.assertTrue(os.read(clone, 4096))
         self.assertEqual(CONFIG.read_text(), "[touch]\nmode = always\n")
 
-    def test_4_removal_leaves_the_app_and_its_touch(self):
+    def test_4_the_recipe_for_a_failed_unit(self):
+        template, hook = recipe("A failed systemd unit")
+        Path("/etc/systemd/system/banner-failure@.service").write_text(template)
+        Path("/etc/systemd/system/backup.service").write_text(hook + "[Service]\nExecStart=/bin/false\n")
+        shell("systemctl daemon-reload && systemctl start backup")
+        self.assertEqual(self.banner("failed-backup.service")["title"], "backup.service has failed")
+
+    def test_5_removal_leaves_the_app_and_its_touch(self):
         spot = self.touchable()
         shell("dpkg --purge kiosk-notify")
         self.assertEqual((len(planes()), shell("pgrep '^kiosk-'", status=1), CONFIG.exists()), (1, "", False))

@@ -92,6 +92,7 @@ package final class Daemon {
     presenter.keeper.whenKnown(at: .now) {}
     displayWorker.finishAll()
     turn(at: .now)
+    releaseCodePages()
     supervisor.tell("READY=1")
     whenReady()
     while exitStatus == nil {
