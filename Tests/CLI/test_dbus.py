@@ -32,6 +32,9 @@ class Relay(Bus):
         for hint in ("x_dunst_stack_tag", "x_canonical_private_synchronous"):
             self.assertEqual(self.notify("One", **{hint: hint}), self.notify("Two", **{hint: hint}))
         self.assertEqual(self.titles(), ["Two", "Two"])
+        self.notify("Repeat")
+        self.notify("Changed", replaces=self.notify("Repeat"))
+        self.assertEqual(self.titles()[2:], ["Repeat", "Changed"])
         second = self.spawn(BINARY, "dbus", env=self.bus)
         self.assertEqual(second.finish(), 1)
         second.log.containing("another notification daemon")

@@ -47,6 +47,14 @@ class Lifecycle(Case):
         self.ask(cmd="dismiss", id="alarm")
         self.assertEqual(list((self.directory / "state").glob("picture*")), [])
 
+    def test_an_alarm_that_has_been_written_survives_a_stop(self):
+        (self.folder / "big.png").write_bytes(png(4000, 4000))
+        self.start("icon-dirs = .\n")
+        self.write_fifo(b'{"title":"One","urgency":"critical","icon":"big.png"}\n{"title":"Two","urgency":"critical"}')
+        self.daemon.stop()
+        self.start()
+        self.assertEqual(self.titles(), ["One", "Two"])
+
     def test_the_sample_of_each_format_opens_whole(self):
         for sample in sorted((TOP / "Tests/KioskBannerTests/Samples").glob("state-*")) or self.fail("no samples"):
             shutil.copytree(sample, self.directory / "state")

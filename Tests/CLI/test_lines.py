@@ -69,6 +69,16 @@ class Lines(Case):
         self.assertEqual(["warnings" in reply for reply in replies], [False] * 16 + [True] * 2)
         self.assertEqual(len(self.banners()), 18)
 
+    def test_a_slow_image_holds_up_commands_about_its_banner_but_no_alarm(self):
+        (self.folder / "big.png").write_bytes(png(7000, 7000))
+        self.start("icon-dirs = .\n")
+        events = self.watch()
+        self.write_fifo(b'{"id":"slow","title":"x","timeout":0,"icon":"big.png"}\n')
+        self.ask(id="alarm", title="Fire", urgency="critical", icon="data:image/png;base64," + base64.b64encode(png(2, 2)).decode())
+        self.ask(cmd="dismiss", id="slow")
+        events.event("closed", id="slow")
+        self.assertEqual([event["id"] for event in events.having(event="shown")], ["alarm", "slow"])
+
     def test_the_129th_client_is_refused_and_half_sent_commands_are_bounded(self):
         self.start()
         with contextlib.ExitStack() as stack:

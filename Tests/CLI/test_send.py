@@ -65,9 +65,10 @@ class Send(Case):
         sender.stdin.flush()
         until(self.titles, "the first line")
         self.daemon.stop()
-        self.start()
         sender.stdin.write(b"caf\xe9")
         sender.stdin.close()
+        sender.log.containing("waiting for it")
+        self.start()
         self.assertEqual((sender.finish(), self.titles()), (0, ['{"cmd":"pause"}', "caf\ufffd"]))
 
     def test_a_large_image_is_shrunk_and_a_missing_one_is_a_warning(self):

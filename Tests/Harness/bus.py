@@ -10,7 +10,12 @@ NAME = "org.freedesktop.Notifications"
 
 class Bus(Case):
     def start_relay(self):
-        session = self.spawn("dbus-run-session", "--", "sh", "-c", 'echo "$DBUS_SESSION_BUS_ADDRESS"; read -r _', stdin=subprocess.PIPE)
+        # In the test's folder, because the VM cannot write to /tmp.
+        (self.folder / "bus.conf").write_text(
+            f"<busconfig><type>session</type><listen>unix:dir={self.folder}</listen><policy context='default'>"
+            "<allow send_destination='*' eavesdrop='true'/><allow eavesdrop='true'/><allow own='*'/></policy></busconfig>"
+        )
+        session = self.spawn("dbus-run-session", "--config-file", self.folder / "bus.conf", "--", "sh", "-c", 'echo "$DBUS_SESSION_BUS_ADDRESS"; read -r _', stdin=subprocess.PIPE)
         self.addCleanup(session.finish)
         self.addCleanup(session.stdin.close)
         address = session.out.containing("unix:")

@@ -74,7 +74,7 @@ class Framebuffer(Screen):
         finger, picture = Finger(self), self.paint(0xC0)
         self.start()
         self.cover(picture)
-        self.expect_touch("grabbed")
+        self.expect_touch("listening")
         finger.tap(512, 60)
         until(lambda: self.memory[:] == picture, "the app's pixels")
 

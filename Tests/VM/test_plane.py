@@ -110,6 +110,14 @@ class Plane(Machine):
         time.sleep(0.5)
         self.assertEqual(ink(), bar)
 
+    def test_no_timer_moves_when_the_wall_clock_jumps(self):
+        self.start_app()
+        self.start()
+        self.ask(id="a", title="Door open", timeout="1h")
+        time.clock_settime(time.CLOCK_REALTIME, time.time() + 365 * 86400)
+        self.addCleanup(lambda: time.clock_settime(time.CLOCK_REALTIME, time.time() - 365 * 86400))
+        self.expect_on_plane()
+
     def test_drm_own_lights_a_screen_that_has_no_app(self):
         self.start("", "--display", "drm-own")
         self.ask(id="a", title="Door open", timeout=0)

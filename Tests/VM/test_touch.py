@@ -144,7 +144,13 @@ class Touch(Machine):
         self.addCleanup(os.close, clone)
         self.finger.unplug()
         self.finger = Finger(self)
+        # Neither a reload nor a bystander on the real device may cut the clone's reader off.
+        bystander = self.spawn("cat", self.finger.path)
+        self.config.write_text(FONTS + "[touch]\nmode = always\ndevice = Lab*\n")
+        self.ask(cmd="reload")
+        time.sleep(1)
         self.expect_touch("grabbed")
+        self.assertIsNone(bystander.poll())
         self.finger.tap(256, 384)
         self.expect_touches("down 256 384", "up")
         events = [event[2:] for event in struct.iter_unpack("llHHi", os.read(clone, 4096))]

@@ -24,6 +24,7 @@ final class ControlServer {
 
   var clientCount: Int { connections.count - 1 }
   var isWatched: Bool { connections.contains(where: \.isWatching) }
+  var hasWork: Bool { connections.contains { $0.isBusy || $0.nextWake != nil } }
   var nextWake: Time? { connections.reduce(acceptAgain) { .earliest($0, $1.nextWake) } }
 
   func serve(at now: Time, _ perform: (Connection, Result<Request, any Error>) -> Void) {

@@ -186,7 +186,8 @@ package struct Diagnosis {
       for device in daemon?.status["touch_devices"]?.items ?? [] {
         guard let real = device["path"]?.text.flatMap(DeviceNode.init),
           let clone = device["clone"]?.text.flatMap(DeviceNode.init),
-          case .starved(let pid) = Processes.readers(of: real, clone: clone, ignoring: daemon?.pid ?? 0)
+          case .starved(let pid) = Processes.readers(
+            of: real, clone: clone, isPublished: options.mode == .always, ignoring: daemon?.pid ?? 0)
         else { continue }
         throw Problem("banner taps reach the app too, because " + Processes.starvation(of: pid, reading: real.path))
       }

@@ -7,7 +7,7 @@ package final class LeaseHelper: @unchecked Sendable {
   enum Verb: Int32 {
     /// A card, an output and an attempt; gives a lease and the holder's pidfd.
     case lease = 1
-    /// The event numbers of a touchscreen and its clone.
+    /// The event numbers of a touchscreen and its clone, and whether the clone is published.
     case readers
     /// Gives /dev/uinput.
     case uinput
@@ -48,12 +48,12 @@ package final class LeaseHelper: @unchecked Sendable {
     throw worst
   }
 
-  func readers(of real: String, clone: String) -> Processes.Readers {
+  func readers(of real: String, clone: String, isPublished: Bool) -> Processes.Readers {
     let numbers = [real, clone].compactMap { Int32($0.lastComponent.dropFirst("event".count)) }
-    guard numbers.count == 2, let (result, _) = ask(.readers, numbers[0], numbers[1]), result >= 0 else {
+    guard numbers.count == 2, let (result, _) = ask(.readers, numbers[0], numbers[1], isPublished ? 1 : 0) else {
       return .unknown
     }
-    return result == 0 ? .served : .starved(result)
+    return Processes.Readers(code: result)
   }
 
   func openUinput() throws -> Descriptor {

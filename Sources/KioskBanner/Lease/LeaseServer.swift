@@ -11,7 +11,10 @@ struct LeaseServer {
   static func run(socket inherited: Int32, daemon: pid_t) -> Never {
     let socket: Int32 = 3
     dup2(inherited, socket)
-    kn_close_range(4, .max)
+    // Before Linux 5.9 they must be closed one by one.
+    if kn_close_range(4, .max) != 0 {
+      for number in Files.names(in: "/proc/self/fd").compactMap({ Int32($0) }) where number > socket { close(number) }
+    }
     for standard in [STDIN_FILENO, STDOUT_FILENO] { dup2(STDERR_FILENO, standard) }
     for number in [SIGINT, SIGHUP, SIGPIPE] { signal(number, SIG_IGN) }
     Privilege.keepOnlyTracing()
@@ -63,11 +66,7 @@ struct LeaseServer {
       guard let real = DeviceNode("/dev/input/event\(request[2])"),
         let clone = DeviceNode("/dev/input/event\(request[3])")
       else { return (-1, []) }
-      switch Processes.readers(of: real, clone: clone, ignoring: daemon) {
-      case .served: return (0, [])
-      case .starved(let pid): return (pid, [])
-      case .unknown: return (-1, [])
-      }
+      return (Processes.readers(of: real, clone: clone, isPublished: request[4] != 0, ignoring: daemon).code, [])
     case .uinput:
       let file = open("/dev/uinput", O_RDWR | O_CLOEXEC)
       return file < 0 ? (errno, []) : (0, [Descriptor(owning: file)])

@@ -21,6 +21,15 @@ package enum Processes {
     case starved(pid_t)
     /// Some processes could not be inspected, and none was seen to read the clone.
     case unknown
+    /// Nobody was seen to read either. A grab would gain nothing, and could starve an app that is out of sight.
+    case nobody
+
+    /// As the helper sends it.
+    var code: Int32 {
+      if case .starved(let pid) = self { pid } else { self == .served ? 0 : self == .nobody ? -2 : -1 }
+    }
+
+    init(code: Int32) { self = code > 0 ? .starved(code) : code == 0 ? .served : code == -2 ? .nobody : .unknown }
   }
 
   /// In the order of their ids.
@@ -58,16 +67,22 @@ package enum Processes {
     lines.contains { $0.elementsEqual("ino:\t\(node.inode)".utf8) } && lines[0].elementsEqual("pos:\t0".utf8)
   }
 
-  package static func readers(of real: DeviceNode, clone: DeviceNode, ignoring ignored: pid_t) -> Readers {
+  /// With `isPublished`, a process that reads the clone alone is the app, and any other reader is a bystander.
+  package static func readers(of real: DeviceNode, clone: DeviceNode, isPublished: Bool, ignoring ignored: pid_t)
+    -> Readers
+  {
     var (isBlind, isCloneRead) = (false, false)
+    var starved: pid_t?
     for pid in all where pid != ignored {
       guard let open = descriptors(of: pid, on: [real, clone]) else {
         isBlind = true
         continue
       }
-      if !open[0].isEmpty && open[1].isEmpty { return .starved(pid) }
+      if isPublished && open[0].isEmpty && !open[1].isEmpty { return .served }
+      if !open[0].isEmpty && open[1].isEmpty { starved = starved ?? pid }
       if !open[1].isEmpty { isCloneRead = true }
     }
-    return isBlind && !isCloneRead && !Privilege.canTrace ? .unknown : .served
+    if let starved { return .starved(starved) }
+    return isCloneRead || isPublished ? .served : isBlind && !Privilege.canTrace ? .unknown : .nobody
   }
 }

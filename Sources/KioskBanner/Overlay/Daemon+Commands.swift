@@ -18,15 +18,25 @@ extension Daemon {
     counters.commands += 1
     let request: Request
     do { request = try parsed.get() } catch { return answer(connection) { _ in throw error } }
+    let earlier = pendingShows.concerning(request.command)
     switch request.command {
     case .reload: reload(for: connection, warnings: request.warnings)
-    case .show(let banner, let follows):
-      withDisplay(for: connection) { [self] in
-        show(banner, follows: follows, for: connection, warnings: request.warnings)
+    case .show(let banner, _):
+      let pending = pendingShows.add(id: banner.id)
+      after(earlier, for: connection) { [self] in
+        withDisplay(for: connection) { [self] in show(request, for: connection) { self.pendingShows.finish(pending) } }
       }
     case .status, .watch, .center, .screenshot:
       withDisplay(for: connection) { [self] in performNow(request, for: connection) }
-    default: performNow(request, for: connection)
+    default: after(earlier, for: connection) { [self] in performNow(request, for: connection) }
+    }
+  }
+
+  private func after(_ earlier: [PendingShows.Entry], for connection: Connection, _ body: @escaping () -> Void) {
+    connection.isBusy = true
+    pendingShows.after(earlier) {
+      connection.isBusy = false
+      body()
     }
   }
 
@@ -56,9 +66,11 @@ extension Daemon {
     connection.send(event: JSON.compact(["event": "ready"]).adding(status).lineBytes)
   }
 
-  private func show(_ banner: Banner, follows: Bool, for connection: Connection, warnings: [String]) {
+  private func show(_ request: Request, for connection: Connection, then done: @escaping () -> Void) {
+    guard case .show(let banner, let follows) = request.command else { return done() }
     func finish(_ submission: Engine.Submission) {
-      answer(connection, warnings: warnings) { warnings in
+      defer { done() }
+      answer(connection, warnings: request.warnings) { warnings in
         let (reply, arrival) = try engine.show(submission, warnings: &warnings)
         guard let arrival else { return reply }
         if arrival.isReplacement { control.noteReplacement(of: arrival.id, by: connection) }
@@ -73,9 +85,10 @@ extension Daemon {
     do {
       let submission = try engine.submit(banner)
       guard let preparation = engine.preparation(for: submission) else { return finish(submission) }
-      offLoop(for: connection, preparation, then: finish)
+      offLoop(for: connection, isAlarm: submission.banner.urgency == .critical, preparation, then: finish)
     } catch {
       answer(connection) { _ in throw error }
+      done()
     }
   }
 
@@ -103,10 +116,11 @@ extension Daemon {
 
   /// The connection's next command waits for this one, so that each sender's order holds.
   private func offLoop<Value>(
-    for connection: Connection?, _ work: @escaping () -> Value, then finish: @escaping (Value) -> Void
+    for connection: Connection?, isAlarm: Bool = false, _ work: @escaping () -> Value,
+    then finish: @escaping (Value) -> Void
   ) {
     connection?.isBusy = true
-    worker.run(work) { value in
+    (isAlarm ? alarmWorker : worker).run(work) { value in
       connection?.isBusy = false
       finish(value)
     }
@@ -115,6 +129,8 @@ extension Daemon {
   /// Replies on the socket. Where there is nobody to reply to, what went wrong is logged.
   private func answer(_ connection: Connection?, warnings given: [String] = [], _ body: (inout [String]) throws -> JSON)
   {
+    // A tap's events must be out before a command can give its banner's id to another.
+    publishEvents()
     var warnings = given
     let client = connection?.isFIFO == false ? connection : nil
     do {

@@ -22,13 +22,16 @@ package final class Daemon {
   /// Caches are given back after the scene has been still for this long.
   private static let trimDelay: Time = .seconds(2)
 
+  private static let lastOrders: Time = .seconds(2)
+
   let options: Options
   let log: Log = Log()
   let engine: Engine
   let presenter: Presenter
   let control: ControlServer
-  /// For images, fonts, screenshots and the config. The display and touch each have a worker of their own.
-  let worker: Worker
+  /// For images, fonts, screenshots and the config. Critical banners do not queue behind those.
+  let worker: Worker, alarmWorker: Worker
+  let pendingShows: PendingShows = PendingShows()
   let started: Time = .now
   var counters: Counters = Counters()
   private(set) var touch: TouchRouter?
@@ -39,7 +42,7 @@ package final class Daemon {
   private let supervisor: Supervisor
   private let directory: RuntimeDirectory
   private let store: StateStore
-  private let displayWorker: Worker, touchWorker: Worker
+  private let displayWorker: Worker, touchWorker: Worker, inquiryWorker: Worker
   private var watches: [AnyObject] = []
   private var announced: (display: DisplayKeeper.Report?, touch: String?)
   private var stillness: (revision: Int, trimAt: Time?) = (-1, nil)
@@ -70,6 +73,7 @@ package final class Daemon {
 
     loop = try EventLoop()
     (worker, displayWorker, touchWorker) = try (Worker(loop: loop), Worker(loop: loop), Worker(loop: loop))
+    (alarmWorker, inquiryWorker) = try (Worker(loop: loop), Worker(loop: loop))
     let fifo = try supervisor.fifo ?? directory.openFIFO(log: log)
     let listener = try supervisor.listener ?? directory.openSocket()
     for descriptor in [fifo, listener] { descriptor.setNonBlocking() }
@@ -100,13 +104,17 @@ package final class Daemon {
       let chores = Time.earliest(.earliest(store.nextWake, supervisor.nextWake), stillness.trimAt)
       let count = loop.wait(
         until: .earliest(.earliest(.earliest(wakes.0, wakes.1), .earliest(wakes.2, wakes.3)), chores))
-      engine.stage.advance(to: .now)
-      publishEvents()
-      loop.dispatch(count)
-      turn(at: .now)
+      step(count)
     }
     stop()
     return exitStatus ?? 0
+  }
+
+  private func step(_ readyCount: Int) {
+    engine.stage.advance(to: .now)
+    publishEvents()
+    loop.dispatch(readyCount)
+    turn(at: .now)
   }
 
   private func turn(at now: Time) {
@@ -125,6 +133,11 @@ package final class Daemon {
   private func stop() {
     supervisor.tell("STOPPING=1")
     directory.removeNodes()
+    // Lines that have been written already may hold an alarm.
+    let deadline = Time.now + Self.lastOrders
+    repeat {
+      step(loop.wait(until: .now + .milliseconds(control.hasWork ? 10 : 0)))
+    } while control.hasWork && .now < deadline
     do { try store.save(engine.stage, at: .now, isFinal: true) } catch { log("\(error)") }
     control.flush()
     stopTouch()
@@ -165,10 +178,12 @@ package final class Daemon {
 
   private func startTouch() {
     let config = engine.theme.config
+    if config.touch.mode != .always { for name in supervisor.stored.keys { supervisor.forget(name) } }
     if case .offscreen = config.display.backend { return }
     guard config.touch.mode != .off else { return }
     let setting = TouchSetting(
-      options: config.touch, directory: directory.path, loop: loop, errands: touchWorker, helper: helper,
+      options: config.touch, directory: directory.path, loop: loop, releases: touchWorker, inquiries: inquiryWorker,
+      helper: helper,
       supervisor: supervisor)
     touch = TouchRouter(setting) { [unowned self] report in
       let display = presenter.keeper.report

@@ -2,6 +2,8 @@
 package final class ScriptPlayer {
   /// What went wrong with the script's own commands, each as `line N: message`. A refusal by the engine is only a reply.
   package private(set) var failures: [String] = []
+  /// The engine's refusals, in the same form.
+  package private(set) var refusals: [String] = []
   private let engine: Engine
   private let size: Size
   private let goldens: GoldenFiles
@@ -29,7 +31,8 @@ package final class ScriptPlayer {
         emit(.reply(body, warnings: request.warnings))
       } catch {
         emit(.refusal(error))
-        if Self.isScriptCommand(piece) { failures.append("line \(framer.lineNumber): \(error)") }
+        let message = "line \(framer.lineNumber): \(error)"
+        if Self.isScriptCommand(piece) { failures.append(message) } else { refusals.append(message) }
       }
       if let forwarded { emit(forwarded) }
       forwarded = nil

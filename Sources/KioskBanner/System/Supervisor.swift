@@ -5,7 +5,7 @@ import Glibc
 package final class Supervisor {
   package private(set) var fifo: Descriptor?
   package private(set) var listener: Descriptor?
-  /// What an earlier run left in the fd store, by name.
+  /// What this run or an earlier one has put in the fd store, by name.
   package private(set) var stored: [String: Descriptor] = [:]
   private var channel: (socket: Descriptor, address: UnixAddress)?
   private var interval: Time?
@@ -44,7 +44,10 @@ package final class Supervisor {
     tell("WATCHDOG=1")
   }
 
-  func store(_ file: Descriptor, as name: String) { tell("FDSTORE=1\nFDPOLL=0\nFDNAME=\(name)", file: file) }
+  func store(_ file: Descriptor, as name: String) {
+    stored[name] = file
+    tell("FDSTORE=1\nFDPOLL=0\nFDNAME=\(name)", file: file)
+  }
 
   func forget(_ name: String) {
     stored[name] = nil

@@ -20,6 +20,7 @@ final class TouchDevice {
   private static let linger: Time = .seconds(1)
   /// An app that is starting opens the device a little before the clone.
   private static let settling: Time = .milliseconds(150)
+  private static let patience: Time = .seconds(5)
   private static let retry: Time = .milliseconds(250)
 
   let node: InputNode
@@ -63,6 +64,9 @@ final class TouchDevice {
   var isGone: Bool { reader.isGone }
   var isGrabbed: Bool { if case .free = hold { false } else { true } }
 
+  /// Whether banners act on its touches with no grab.
+  var isListening: Bool { trouble != nil || readers == .nobody }
+
   /// Why the device cannot be grabbed.
   var trouble: String? {
     if isRefused { return "another program has grabbed \(node.path), so banners cannot be touched; turn its grab off" }
@@ -88,7 +92,7 @@ final class TouchDevice {
     if isWanted { lastNeeded = now }
     nextWake = nil
     if let due = readersDue, isWanted || isGrabbed, !isAsking {
-      when(isGrabbed || readers != .served ? due : now, at: now, askWhoReads)
+      when(isGrabbed || (readers != .served && readers != .nobody) ? due : now, at: now, askWhoReads)
     }
     guard routes.isEmpty else { return }
     switch hold {
@@ -119,12 +123,13 @@ final class TouchDevice {
   private func askWhoReads() {
     readersDue = nil
     guard let clonePath = try? clone.get().path else { return }
-    let (helper, path) = (setting.helper, node.path)
+    let (helper, path, isPublished) = (setting.helper, node.path, setting.options.mode == .always)
     isAsking = true
-    setting.errands.run {
-      helper.readers(of: path, clone: clonePath)
+    setting.inquiries.run {
+      helper.readers(of: path, clone: clonePath, isPublished: isPublished)
     } then: { [self] in
       (readers, isAsking) = ($0, false)
+      if readers == .unknown { readersDue = readersDue ?? .now + Self.patience }
     }
   }
 
@@ -151,7 +156,7 @@ final class TouchDevice {
     let grab = grab
     hold = .releasing
     watch?.interest = []
-    setting.errands.run {
+    setting.releases.run {
       grab.release(restoring: state)
     } then: { [self] isReleased in
       hold = isReleased ? .free : .grabbed(state)
@@ -182,7 +187,7 @@ final class TouchDevice {
     let touch = Touch(phase, finger: number << 8 | slot & 0xFF, point: node.calibration.apply(to: point), time: time)
     if phase == .down {
       // While a grab is only waiting for its moment the app gets the touch, so a banner must not act on it as well.
-      routes[slot] = isGrabbed ? (deliver(touch) ? .stage : .clone) : trouble == nil ? .direct : .stage
+      routes[slot] = isGrabbed ? (deliver(touch) ? .stage : .clone) : isListening ? .stage : .direct
       if !isGrabbed, routes[slot] == .stage { _ = deliver(touch) }
     } else if let route = routes[slot], route != .direct {
       _ = deliver(touch)

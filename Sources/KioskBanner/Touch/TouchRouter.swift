@@ -5,7 +5,9 @@ struct TouchSetting {
   let options: Config.TouchOptions
   let directory: String
   let loop: EventLoop
-  let errands: any Errands
+  /// The app gets no touch while a release waits, so it has a worker that does nothing else.
+  let releases: any Errands
+  let inquiries: any Errands
   let helper: LeaseHelper
   let supervisor: Supervisor
 }
@@ -18,6 +20,7 @@ final class TouchRouter {
   /// In the mode `always` a clone outlasts its device, since an app may have no other.
   private var clones: [(name: String, clone: Clone)] = []
   private var problem: String?
+  private var wasWanted: Bool = false
   private var lastNumber: Int = 0
   private var monitors: [AnyObject?] = []
 
@@ -27,7 +30,6 @@ final class TouchRouter {
       HotplugMonitor(loop: setting.loop) { [weak self] in self?.scan() },
       try? NodeMonitor(directory: "input", loop: setting.loop) { [weak self] in self?.note($0) },
     ]
-    if !isPermanent { for name in setting.supervisor.stored.keys { setting.supervisor.forget(name) } }
     scan()
   }
 
@@ -42,7 +44,7 @@ final class TouchRouter {
     let state =
       devices.isEmpty
       ? "none"
-      : devices.contains { $0.trouble != nil }
+      : devices.contains(where: \.isListening)
         ? "listening" : devices.contains(where: \.isGrabbed) ? "grabbed" : "ready"
     let list = devices.map { device in
       JSON.compact([
@@ -54,7 +56,9 @@ final class TouchRouter {
   }
 
   func turn(at now: Time, isWanted: Bool) {
-    if devices.contains(where: \.isGone) { scan() }
+    let lacksClone = isWanted && !wasWanted && devices.contains { (try? $0.clone.get()) == nil }
+    if lacksClone || devices.contains(where: \.isGone) { scan() }
+    wasWanted = isWanted
     for device in devices { device.turn(at: now, isWanted: isWanted) }
   }
 
@@ -65,6 +69,7 @@ final class TouchRouter {
   }
 
   private func note(_ change: NodeMonitor.Change) {
+    if change.path == "/dev/uinput" { scan() }
     guard change.isOpening || change.isClosing else { return }
     for device in devices where change.path == device.node.path || change.path == (try? device.clone.get())?.path {
       device.noteReadersChanged(isOpening: change.isOpening && change.path == device.node.path, at: .now)
@@ -84,13 +89,15 @@ final class TouchRouter {
     for node in wanted where !devices.contains(where: { $0.node.path == node.path }) {
       do {
         lastNumber += 1
-        let device = try TouchDevice(node, number: lastNumber, setting: setting, deliver: deliver)
-        device.clone = Result { try clone(for: device.shape) }
-        devices.append(device)
+        devices.append(try TouchDevice(node, number: lastNumber, setting: setting, deliver: deliver))
       } catch {
         problem =
           "\(error)" + ((error as? SystemError)?.isDenial == true ? "; add the daemon's user to the input group" : "")
       }
+    }
+    for device in devices where (try? device.clone.get()) == nil {
+      device.clone = Result { try clone(for: device.shape) }
+      device.noteReadersChanged(isOpening: false, at: .zero)
     }
     for clone in devices.compactMap({ try? $0.clone.get() }) {
       clone.calibration = nodes.first { $0.path == clone.path }?.calibration ?? Calibration()

@@ -60,7 +60,8 @@ private final class Relay {
       if client == nil { try? connect() }
       let number = accept(Notification(call.values))
       // The caller must learn the number before any signal about it, so only the sending is done first.
-      let refusal = try? deliver(number)
+      var refusal: String?
+      do { refusal = try deliver(number) } catch { client = nil }
       if let refusal { bus.refuse(call, as: "Failed", refusal) } else { bus.reply(to: call, .unsigned(number)) }
     case ("CloseNotification", "u"):
       let number = UInt32(clamping: call.values[0].number ?? 0)
@@ -88,7 +89,9 @@ private final class Relay {
     }
     if let tagged, tagged != number { close(tagged, reason: Self.undefined) }
     if let old = live[number]?.id, banner.id != nil, old != banner.id { stale.append(old) }
-    banner.id = banner.id ?? live[number]?.id
+    // A repeat shares the first one's banner, and must not replace it.
+    let isShared = live.contains { $0.key != number && $0.value.id == live[number]?.id }
+    banner.id = banner.id ?? (isShared ? nil : live[number]?.id)
     stale.removeAll { $0 == banner.id }
     live[number] = Live(
       id: banner.id, hasDefault: notification.hasDefault, unsent: banner.command(follows: false, warnings: &warnings))

@@ -47,6 +47,7 @@ extension Subcommand {
         lines = []
         if bytes.isEmpty { break }
       }
+      warn(about: player.refusals.map { "\(path), \($0)" })
       for failure in player.failures { warn("\(path), \(failure)") }
       if !player.failures.isEmpty { throw AlreadyReported() }
     }

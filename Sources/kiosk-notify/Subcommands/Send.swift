@@ -101,7 +101,7 @@ private struct Sender {
     }
   }
 
-  /// A refused line does not stop the rest, and a daemon that restarts is found again.
+  /// A refused line does not stop the rest, and a daemon that goes is waited for.
   private func sendLines() throws {
     guard arguments.operands.isEmpty, !waits else { throw UsageError("--stdin takes no title, -w or -A") }
     let shared = command().removing("title")
@@ -113,10 +113,18 @@ private struct Sender {
       let title = String(decoding: line.dropLast(line.last == 0x0D ? 1 : 0), as: UTF8.self).asBannerText
       line = []
       guard !title.trimmed.isEmpty else { return }
-      if client.socket.waitUntilReadable(for: .zero) { client = try arguments.connect() }
-      do { try send(shared.adding(["title": title]), with: client) } catch BannerError.refused(let reason) {
-        warn(reason)
-        hasFailed = true
+      for attempt in 0... {
+        do {
+          if attempt > 0 { client = try arguments.connect() }
+          try send(shared.adding(["title": title]), with: client)
+          return
+        } catch BannerError.refused(let reason) {
+          hasFailed = true
+          return warn(reason)
+        } catch let error as BannerError {
+          if attempt == 1 { warn("\(error); waiting for it") }
+          if attempt > 0 { usleep(250_000) }
+        }
       }
     }
     while input.waitUntilReadable(for: nil) {

@@ -37,6 +37,8 @@ struct ValueTests {
   @Test(arguments: [("*SMOKE*", true), ("smoke", false), ("?ire*[0-9]", true), ("*[!0-9]", false), ("fire\\*", false)])
   func globs(glob: String, matches: Bool) { #expect("Fire: smoke in 2".matches(glob: glob) == matches) }
 
+  @Test func aGlobMatchesAnAccentHoweverItIsEncoded() { #expect("Caf\u{E9} open".matches(glob: "cafe\u{301} ?*")) }
+
   @Test func jsonKeepsEscapesAndLongNumbers() throws {
     let json = try JSON(parsing: Array(#"{"a":"\ud83d\udce6\ud800\n\u001b","id":12345678901234567890123}"#.utf8))
     #expect(json.line == #"{"a":"📦�\n\u001b","id":12345678901234567890123}"#)
