@@ -40,6 +40,7 @@ class Commands(Case):
         self.assertIn('"titel" (did you mean "title"?)', reply["warnings"][0])
         self.assertIn('did you mean "success"', reply["warnings"][1])
         self.assertIn("only the first 3", self.ask(title="x", actions=list("abcd"))["warnings"][0])
+        self.assertIn("cannot be pressed", self.ask(title="y", style="badge", actions=["a"])["warnings"][0])
         for field, value, allowed in [
             ("urgency", "high", "low, normal or critical"), ("timeout", "soon", "1.5s"), ("timeout", 1e300, "1.5s"), ("progress", 101, "0 to 100"),
             ("position", "up", "top-left"), ("background", "#12", "#rrggbb"), ("foreground", "bleu", "blue"), ("touch", "no", "through"),
@@ -82,7 +83,7 @@ class Commands(Case):
         self.start("max-wait = 2s\n")
         events = self.watch()
         self.ask(cmd="pause")
-        self.ask(id="timed", title="Timed")
+        self.assertIn("paused", self.ask(id="timed", title="Timed")["warnings"][0])
         self.ask(id="sticky", title="Sticky", timeout="never")
         self.ask(id="alarm", title="Alarm", urgency="critical")
         self.assertEqual([each["state"] for each in self.banners()], ["visible", "waiting", "waiting"])

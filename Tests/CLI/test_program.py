@@ -82,6 +82,7 @@ Timed
         self.assertEqual([path.name for path in self.folder.glob("*.png")], ["a.png"])
         self.assertIn("line 1: time", self.run_cli("replay", "-", input='{"cmd":"wait","time":"soon"}', status=1).stderr)
         self.assertIn("line 2: bad JSON", self.run_cli("replay", "-", input="Fine\n{oops").stderr)
+        self.assertIn("snapshto", self.run_cli("replay", "-", "--check", input='{"cmd":"snapshto"}', status=1).stderr)
 
     def test_check_config_lists_every_problem(self):
         self.config.write_text("[banners]\nmax_visibel = 2\n[style x]\nradius = big\n")

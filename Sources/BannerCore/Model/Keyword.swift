@@ -22,7 +22,9 @@ extension String {
     let word = Array(keyword.utf8.prefix(40))
     let ranked = choices.map { (choice: $0, distance: editDistance(word, Array($0.utf8))) }
     guard let best = ranked.min(by: { $0.distance < $1.distance }) else { return "" }
-    if best.distance <= Swift.max(2, word.count / 2) { return " (did you mean \"\(best.choice)\"?)" }
+    if best.distance <= Swift.max(2, word.count / 2), best.distance < word.count {
+      return " (did you mean \"\(best.choice)\"?)"
+    }
     return always ? " (the nearest is \"\(best.choice)\")" : ""
   }
 }

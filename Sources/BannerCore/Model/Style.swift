@@ -73,7 +73,11 @@ package struct Style: Hashable, Sendable {
     case .accent: accent = try Color(parsing: text)
     case .opacity where text.keyword == "auto": opacity = nil
     case .opacity where text.hasSuffix("%"): opacity = try Double(parsing: String(text.dropLast()), in: 0...100) / 100
-    case .opacity: opacity = try Double(parsing: text, in: 0...1)
+    case .opacity:
+      guard let share = try? Double(parsing: text, in: 0...1) else {
+        throw Problem(value: text, expected: "0 to 1, or 0% to 100%")
+      }
+      opacity = share
     case .radius: radius = try Length(parsing: text)
     case .padding: padding = try Length(parsing: text)
     case .margin: margin = try Length(parsing: text)

@@ -5,12 +5,13 @@ extension Actor {
     case pressed(key: String)
   }
 
-  mutating func grab(by finger: Finger, context: Context) {
+  mutating func grab(by finger: Finger, mayPress: Bool, context: Context) {
     let now = context.now
     let button = button(at: finger.point, now: now)
     let isStill = motionEnd <= now
     grip = Grip(
-      finger: finger.id, origin: Point(x: x.hold(at: now), y: y.hold(at: now)), button: button, mayPress: isStill)
+      finger: finger.id, origin: Point(x: x.hold(at: now), y: y.hold(at: now)), button: button,
+      mayPress: mayPress && isStill)
     drag(by: finger, context: context)
   }
 

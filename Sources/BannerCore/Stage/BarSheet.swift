@@ -66,16 +66,20 @@ struct BarSheet {
       add(context.label("", style: chevron), x: screen.pixels(6), control: .back)
       left += screen.pixels(Self.backWidth)
     }
-    let buttonRoom = (right - left) * (page.title.isEmpty ? 3 : 2) / 3 / max(1, page.actions.count) - gap
+    // The title gives up its room first, and then the buttons their padding.
+    let buttonRoom = (right - left + gap) / max(1, page.actions.count) - gap
     for (index, action) in page.actions.enumerated().reversed() {
       var button = pill(for: .button(index))
       button.titleSize = style.bodySize
+      if buttonRoom < screen.pixels(100) { button.padding = .points(6) }
       let face = context.label(action.label, style: button, maxWidth: buttonRoom)
       add(face, x: right - face.size.width, control: .button(index))
       right -= face.size.width + gap
     }
-    if !page.title.isEmpty, right > left {
-      let face = context.label(page.title, style: pill(for: nil), maxWidth: right - left)
+    if !page.title.isEmpty, right - left > screen.pixels(56) {
+      var title = pill(for: nil)
+      if !page.hidesBackground { title.padding = .points(0) }
+      let face = context.label(page.title, style: title, maxWidth: right - left)
       add(face, x: max(left, min((bar.width - face.size.width) / 2, right - face.size.width)), control: nil)
     }
     return parts

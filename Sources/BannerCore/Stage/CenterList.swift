@@ -181,9 +181,11 @@ struct CenterList {
     var style = context.settings.style(named: "row")
     (style.width, style.height) = (.pixels(Double(viewport(context.screen).width)), .pixels(Double(rowHeight(context))))
     let own = context.settings.style(named: notice.styleName)
-    (style.accent, style.icon) = (own.accent, notice.style.icon ?? style.icon)
-    if !item.isLive { style.opacity = Double(style.fill.alpha) / 255 * 0.55 }
-    var card = Card(Banner(title: notice.banner.title, body: notice.banner.body), style: style, screen: context.screen)
+    (style.accent, style.icon) = (own.icon == nil ? style.accent : own.accent, notice.style.icon ?? style.icon)
+    if !item.isLive { style.opacity = Double(style.fill.alpha) / 255 * 0.68 }
+    var banner = Banner(title: notice.banner.title, body: notice.banner.body)
+    if banner.body.isEmpty { banner.progress = notice.banner.progress }
+    var card = Card(banner, style: style, screen: context.screen)
     let age =
       minutes < 1
       ? "now" : minutes < 60 ? "\(minutes) min" : minutes < 1440 ? "\(minutes / 60) h" : "\(minutes / 1440) d"

@@ -62,7 +62,9 @@ struct Entry {
 
   func card(on screen: Screen, pressed: Int? = nil) -> Card {
     var card = Card(notice.banner, style: notice.style, screen: screen)
-    (card.picture, card.note, card.pressed) = (notice.picture, count > 1 ? "×\(count)" : "", pressed)
+    // A level, such as the volume, that moves again is no repeat to count.
+    let isLevel = notice.banner.progress != nil && notice.banner.title.isEmpty && notice.banner.body.isEmpty
+    (card.picture, card.note, card.pressed) = (notice.picture, count > 1 && !isLevel ? "×\(count)" : "", pressed)
     return card
   }
 }

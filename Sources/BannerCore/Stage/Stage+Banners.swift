@@ -61,6 +61,11 @@ extension Stage {
     settle()
   }
 
+  /// Whether `pause` is keeping this banner back.
+  package func isHeld(id: String) -> Bool {
+    isPaused && queue.entries.contains { $0.notice.id == id && !$0.notice.isCritical && !$0.notice.isBadge }
+  }
+
   private func find(id: String) -> Entry? {
     let hash = id.hashValue
     return find { $0.idHash == hash && $0.id == id }

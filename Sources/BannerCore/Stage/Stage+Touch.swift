@@ -38,7 +38,11 @@ extension Stage {
         && actors[index].frame(at: now).contains(finger.point)
     }
     if let index = hits.last(where: { !actors[$0].isLeaving }), actors[index].grip == nil {
-      actors[index].grab(by: finger, context: context)
+      // With no animation, the next banner's button is under a bouncing finger at once.
+      let isBounce = lastTap.map {
+        now - $0.time < Tween.usual && (finger.point - $0.point).length < 44 * context.screen.scale
+      }
+      actors[index].grab(by: finger, mayPress: isBounce != true, context: context)
       return .banner(serial: actors[index].entry.serial)
     }
     if !hits.isEmpty { return .nobody }
@@ -67,7 +71,9 @@ extension Stage {
     switch finger.owner {
     case .banner(let serial):
       guard let index = heldActor(serial, by: finger) else { return }
-      switch actors[index].release(by: finger, isCancelled: isCancelled, context: context) {
+      let verdict = actors[index].release(by: finger, isCancelled: isCancelled, context: context)
+      if verdict != .stay { lastTap = (finger.point, now) }
+      switch verdict {
       case .stay: break
       case .tapped: close(serial, .tapped)
       case .pressed(let key): close(serial, .action, key: key)

@@ -22,6 +22,8 @@ package struct Stage {
   var bar: Bar = Bar()
   var overflows: [Overflow] = []
   var events: [Event] = []
+  /// Where and when a finger last closed a banner by touching it.
+  var lastTap: (point: Point, time: Time)?
   var lastSerial: Int = 0
 
   package init(settings: Settings, now: Time, measure: @escaping Measure) {

@@ -27,7 +27,7 @@ package struct ConfigReader {
       styleValues[section.name.keyword, default: []] += section.values
     }
     for name in styleValues.keys.sorted() { resolveStyle(name, path: []) }
-    for section in ini.sections { read(section) }
+    for (section, end) in zip(ini.sections, ini.sections.dropFirst().map(\.line) + [.max]) { read(section, end: end) }
     problems = problems.enumerated().sorted { ($0.element.line, $0.offset) < ($1.element.line, $1.offset) }.map(
       \.element)
   }
@@ -45,13 +45,16 @@ package struct ConfigReader {
     problems.append(ConfigProblem(line: line, message: message))
   }
 
-  private mutating func read(_ section: INI.Section) {
+  /// `end` is the line after its last.
+  private mutating func read(_ section: INI.Section, end: Int) {
     let kind = section.kind == "centre" ? "center" : section.kind
     if kind == "style" {
       if section.name.isEmpty { note("a style needs a name, as in [style mine]", at: section.line) }
     } else if kind == "rule" {
       config.rules.append(Rule())
       for value in section.values { attempt(value, keys: Self.ruleKeys) { try $0.setRule(value) } }
+      // Without one of its conditions a rule would match too much, and might skip an alarm.
+      if problems.contains(where: { (section.line..<end).contains($0.line) }) { config.rules.removeLast() }
     } else if let keys = Self.keys[kind] {
       if !section.name.isEmpty { note("[\(kind)] takes no name, but has \(section.name.quoted)", at: section.line) }
       for value in section.values { attempt(value, keys: keys) { try $0.set(kind, value.key, to: value.text) } }

@@ -4,7 +4,7 @@ import Glibc
 package struct GoldenFiles {
   /// Where relative paths start; nil for the current directory.
   private let directory: String?
-  private let isChecking: Bool
+  let isChecking: Bool
 
   package init(directory: String? = nil, isChecking: Bool) {
     (self.directory, self.isChecking) = (directory, isChecking)

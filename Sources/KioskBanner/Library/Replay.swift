@@ -12,7 +12,8 @@ public struct Replay: Hashable, Sendable {
   public struct Transcript: Hashable, Sendable {
     /// Each reply and event, as a line of JSON.
     public let lines: [String]
-    /// Each snapshot that did not match, and each mistake in a `wait`, `snapshot` or `touch`.
+    /// Each snapshot that did not match, each `wait` or `touch` that failed, and when checking, each line that could not
+    /// be read.
     public let failures: [String]
   }
 

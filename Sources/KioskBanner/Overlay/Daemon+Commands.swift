@@ -78,6 +78,8 @@ extension Daemon {
         if follows { connection.followed.insert(arrival.id) }
         if let outage = presenter.keeper.report.outage {
           warnings.append("nothing can be displayed now, so the banner waits: \(outage.reason)")
+        } else if engine.stage.isHeld(id: arrival.id) {
+          warnings.append("banners are paused, so this one waits; kiosk-notify resume shows it")
         }
         return reply
       }

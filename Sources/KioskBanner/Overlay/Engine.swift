@@ -42,6 +42,10 @@ package final class Engine {
       submission.warnings.append(
         "style: \(Problem(word: name, choices: names)); showing it as \(settings.styleName(for: ruled))")
     }
+    if !ruled.actions.isEmpty, settings.style(for: ruled).touch == .through {
+      submission.warnings.append(
+        "actions: touches go through this banner, so its buttons cannot be pressed; set touch to dismiss or locked")
+    }
     return submission
   }
 

@@ -32,7 +32,9 @@ package final class ScriptPlayer {
       } catch {
         emit(.refusal(error))
         let message = "line \(framer.lineNumber): \(error)"
-        if Self.isScriptCommand(piece) { failures.append(message) } else { refusals.append(message) }
+        // A line that cannot be read may have been meant as a snapshot, and a check must not pass without it.
+        let isUnread = goldens.isChecking && (try? piece.request()) == nil
+        if isUnread || Self.isScriptCommand(piece) { failures.append(message) } else { refusals.append(message) }
       }
       if let forwarded { emit(forwarded) }
       forwarded = nil

@@ -47,7 +47,7 @@ final class CardFace: Face {
       draw(style.foreground.faded(to: index == layout.pressed ? 0.34 : 0.13), radius: screen.pixels(11), at: button)
     }
     // Light text on a see-through card needs something dark behind it when the app is light too.
-    let needsShade = (1..<170).contains(style.fill.alpha) && style.fill.alpha > 100 && style.foreground.isLight
+    let needsShade = layout.isSeeThrough && style.foreground.isLight
     for text in layout.texts {
       let frame = text.frame.moved(x: bleed, y: bleed)
       if needsShade {

@@ -19,6 +19,9 @@ struct CardLayout {
   private(set) var buttons: [Rect] = []
   private(set) var progress: (track: Rect, done: Rect)?
 
+  /// Whether the app shows through enough to cost the text its contrast.
+  var isSeeThrough: Bool { (100..<170).contains(style.fill.alpha) }
+
   /// The sizes that follow from the style and the screen alone.
   private struct Metrics {
     let room: Size
@@ -64,16 +67,18 @@ struct CardLayout {
     let hasText = !banner.title.isEmpty || !banner.body.isEmpty
     let count = banner.actions.count
 
-    // A card of fixed height has its buttons beside the text, and any other has them in a row below.
-    let isInline = metrics.height != nil
+    // Buttons go below the text, or beside it if the height is fixed or the screen is very low.
+    let isInline = metrics.height != nil || metrics.room.height < 2 * (metrics.buttonHeight + metrics.body.lineHeight)
     let spacing = screen.pixels(8)
     let labelFont = Font(
       family: style.font, isBold: true, size: min(metrics.body.size, Double(metrics.buttonHeight) * 0.42))
-    let labelRoom = ((isInline ? inner * 3 / 5 : inner) + spacing) / max(1, count) - spacing
-    let labels = banner.actions.map { setter.layOut($0.label, font: labelFont, width: labelRoom - spacing, lines: 1) }
-    let buttonWidth = min(labelRoom, max(screen.pixels(88), (labels.map(\.size.width).max() ?? 0) + 2 * gap))
-    let rowWidth = count == 0 ? 0 : count * (buttonWidth + spacing) - spacing
-    let below = count == 0 || isInline ? 0 : gap + metrics.buttonHeight
+    let buttonRoom =
+      isInline ? Size(width: inner * 3 / 5, height: 0) : Size(width: inner, height: metrics.room.height * 11 / 20)
+    let group = ButtonGroup(
+      banner.actions, font: labelFont, buttonHeight: metrics.buttonHeight, room: buttonRoom, screen: screen,
+      setter: setter)
+    let rowWidth = group.size.width
+    let below = count == 0 || isInline ? 0 : gap + group.size.height
     let beside = count > 0 && isInline ? gap + rowWidth : 0
 
     let verticalPadding = min(padding * 7 / 8, metrics.room.height / 8)
@@ -125,15 +130,14 @@ struct CardLayout {
       let done = percent > 0 ? max(barHeight, (Double(track.width) * percent / 100).whole) : 0
       progress = (track, Rect(x: track.x, y: track.y, width: min(done, track.width), height: barHeight))
     }
-    let row =
-      isInline
-      ? Rect(
-        x: size.width - padding - rowWidth, y: (main - metrics.buttonHeight) / 2, width: rowWidth,
-        height: metrics.buttonHeight)
-      : Rect(
-        x: padding, y: max(0, size.height - verticalPadding - metrics.buttonHeight), width: size.width - 2 * padding,
-        height: metrics.buttonHeight)
-    addButtons(labels, in: row, spacing: spacing)
+    let stretched = Size(width: size.width - 2 * padding, height: group.size.height)
+    buttons = group.frames(
+      in: isInline
+        ? Rect(x: size.width - padding - rowWidth, y: (main - group.size.height) / 2, size: group.size)
+        : Rect(x: padding, y: max(0, size.height - verticalPadding - group.size.height), size: stretched))
+    for (label, frame) in zip(group.labels, buttons) {
+      add(label, at: frame.moved(y: (frame.height - label.size.height) / 2), share: 1, .center)
+    }
     if first?.isRightToLeft == true { mirror() }
   }
 
@@ -145,6 +149,10 @@ struct CardLayout {
       banner.body.isEmpty ? style.maxLines : min(style.maxLines, 2), titleRoom / metrics.title.lineHeight)
     let title = setter.layOut(banner.title, font: metrics.title, width: width - noteRoom, lines: max(1, titleLines))
     let bodyLines = min(style.maxLines, (height - title.size.height) / metrics.body.lineHeight)
+    // On a screen with no room for both, the title matters more.
+    if !title.lines.isEmpty, title.size.height + metrics.body.lineHeight > metrics.room.height {
+      return (title, TextBlock())
+    }
     let bodyWidth = width - (title.lines.isEmpty ? noteRoom : 0)
     return (title, setter.layOut(banner.body, font: metrics.body, width: bodyWidth, lines: max(1, bodyLines)))
   }
@@ -160,19 +168,9 @@ struct CardLayout {
   }
 
   private mutating func add(_ block: TextBlock, at frame: Rect, share: Double, _ alignment: Style.Alignment) {
-    if !block.lines.isEmpty {
-      texts.append(Text(block: block, frame: frame, color: style.foreground.faded(to: share), alignment: alignment))
-    }
-  }
-
-  private mutating func addButtons(_ labels: [TextBlock], in row: Rect, spacing: Int) {
-    for (index, label) in labels.enumerated() {
-      let start = (row.width + spacing) * index / labels.count
-      let end = (row.width + spacing) * (index + 1) / labels.count - spacing
-      let frame = Rect(x: row.x + start, y: row.y, width: max(1, end - start), height: row.height)
-      buttons.append(frame)
-      add(label, at: frame.moved(y: (frame.height - label.size.height) / 2), share: 1, .center)
-    }
+    guard !block.lines.isEmpty else { return }
+    let color = style.foreground.faded(to: isSeeThrough ? 1 : share)
+    texts.append(Text(block: block, frame: frame, color: color, alignment: alignment))
   }
 
   private mutating func mirror() {

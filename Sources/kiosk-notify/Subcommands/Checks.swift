@@ -32,6 +32,9 @@ extension Subcommand {
       try writeAll(Array(problems.map { $0 + "\n" }.joined().utf8), to: STDERR_FILENO, name: "standard error")
       guard problems.isEmpty else { throw AlreadyReported() }
       warn(about: Theme(config).warnings)
+      if path == nil, Files.status(Config.defaultPath) == nil {
+        return try say("There is no \(Config.defaultPath), so the defaults apply.")
+      }
       try say("\((path ?? Config.defaultPath).printable): no problems")
     }
   }

@@ -60,6 +60,13 @@ struct ConfigTests {
     #expect(problems.first?.message.contains(hint) == true, "\(problems)")
   }
 
+  @Test(arguments: ["match-ap = cron", "match-urgency = lo", "match-app cron"]) func aRuleWithAMistakeIsLeftOut(
+    line: String
+  ) {
+    let text = "[rule bad]\nskip = yes\n\(line)\n[rule good]\nmatch-app = good"
+    #expect(ConfigReader(INI(Array(text.utf8)), directory: "/").config.rules.map(\.app) == ["good"])
+  }
+
   @Test(
     arguments: ["config", "themes/light", "themes/dark", "themes/high-contrast"],
     ["info", "success", "warning", "error", "strip", "badge"])

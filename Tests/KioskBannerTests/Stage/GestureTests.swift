@@ -72,6 +72,16 @@ struct GestureTests {
     #expect(kiosk.events() == ["forwarded down 260 90", "forwarded up 260 90"])
   }
 
+  @Test(arguments: [(299, 1), (300, 0)]) func aBounceCannotAcknowledgeTheNextAlarm(delay: Int, left: Int) throws {
+    let kiosk = try Kiosk("[style card]\nanimation = none")
+    for id in ["a", "b"] { kiosk.send(["id": id, "title": id, "urgency": "critical", "actions": ["OK"]]) }
+    let button = try kiosk.frame(of: "a", button: 0).center
+    kiosk.tap(button)
+    kiosk.wait(delay)
+    kiosk.tap(button)
+    #expect(kiosk.banners.count == left)
+  }
+
   @Test func aButtonIgnoresAPressThatBeganWhileItMoved() throws {
     let kiosk = try Kiosk()
     kiosk.send(["id": "a", "title": "Alarm", "actions": ["ok=Acknowledge"]])

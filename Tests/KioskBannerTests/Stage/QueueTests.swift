@@ -48,6 +48,15 @@ struct QueueTests {
     }
   }
 
+  @Test func aFullQueueDropsALowNewcomerAndNotWhatShows() throws {
+    let kiosk = try Kiosk()
+    for number in 1...260 { kiosk.send(["title": number, "timeout": "never"]) }
+    kiosk.settle()
+    kiosk.send(["id": "low", "title": "Low", "urgency": "low"])
+    kiosk.send(["id": "timed", "title": "Timed"])
+    #expect(kiosk.events() == ["closed low dropped", "closed 5 dropped", "shown timed"])
+  }
+
   @Test func onASmallScreenAsManyShowAsFit() throws {
     let kiosk = try Kiosk(size: Size(width: 320, height: 240))
     for number in 1...10 { kiosk.send(["title": number, "body": "a\nb\nc\nd"]) }
