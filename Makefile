@@ -7,7 +7,7 @@ export PREFIX DESTDIR
 
 build:
 	@scripts/setup build
-	swift build -c release --product kiosk-notify --static-swift-stdlib -Xswiftc -warnings-as-errors
+	swift build -c release --product kiosk-notify --static-swift-stdlib --disable-local-rpath -Xswiftc -warnings-as-errors
 
 run: build
 	@scripts/demo

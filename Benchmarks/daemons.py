@@ -1,4 +1,5 @@
 """The daemon beside dunst, each on a 1920x1080 screen in memory."""
+import json
 import mmap
 import os
 import random
@@ -69,6 +70,7 @@ class Daemons(Case):
         bus = dbus.bus.BusConnection(self.desktop["DBUS_SESSION_BUS_ADDRESS"])
         until(lambda: bus.name_has_owner(name), "dunst")
         peer, connection = dbus.Interface(bus.get_object(name, "/org/freedesktop/Notifications"), name), Connection(self.directory)
+        self.peer, self.connection = peer, connection
         self.pids = {"ours": [self.daemon.pid, *children(self.daemon.pid)], "dunst": [dunst.pid, server.pid]}
         self.show = {
             "ours": lambda title, timeout: connection.ask(title=title, body=BODY, timeout=timeout),
@@ -128,13 +130,30 @@ class Daemons(Case):
         return {"latency.median": median(times) * 1000, "latency.p99": sorted(times)[197] * 1000}
 
     def burst(self):
-        """One connection, waiting for each reply. dunst takes too long to do it more than once."""
+        """One connection, until the last reply: waiting for each in turn, and sending all at once."""
 
-        def send_all(name):
-            return timed(lambda: [self.show[name](f"Burst {random.random()}", 5000) for _ in range(5000)])
+        def in_turn(name):
+            for _ in range(5000):
+                self.show[name](f"Burst {random.random()}", 5000)
 
-        ours = [send_all("ours") for _ in range(3)]
-        return {"burst.dunst": send_all("dunst"), "burst.ours": median(ours + [send_all("ours") for _ in range(2)])}
+        def at_once(name):
+            titles = [f"Burst {random.random()}" for _ in range(5000)]
+            if name == "ours":
+                lines = "".join(json.dumps({"title": title, "body": BODY, "timeout": 5000}) + "\n" for title in titles)
+                self.connection.socket.sendall(lines.encode())
+                assert all(self.connection.read()["ok"] for _ in titles)
+            else:
+                for title in titles[:-1]:
+                    self.peer.Notify("bench", 0, "", title, BODY, [], {}, 5000, ignore_reply=True)
+                self.show[name](titles[-1], 5000)
+
+        results = {}
+        for way in (in_turn, at_once):
+            # dunst takes too long to do it more than once, and starts each with an empty queue.
+            self.peer.NotificationCloseAll(dbus_interface="org.dunstproject.cmd0", timeout=600)
+            results[way.__name__ + ".ours"] = median(timed(lambda: way("ours")) for _ in range(5))
+            results[way.__name__ + ".dunst"] = timed(lambda: way("dunst"))
+        return results
 
 
 def measure(parts=("life", "memory", "send", "latency", "burst")):

@@ -12,7 +12,7 @@ class FrameRate(Machine):
     def test_measure(self):
         self.start()
         rates = {"fps.alone": [], "fps.banners": []}
-        for _ in range(3):
+        for _ in range(7):
             for name, values in rates.items():
                 self.start_app()
                 for number in range(20):

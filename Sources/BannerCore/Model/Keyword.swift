@@ -13,6 +13,7 @@ extension Keyword {
 extension String {
   /// The form in which keys and keywords are compared.
   package var keyword: String {
+    if utf8.allSatisfy({ $0 > 0x20 && $0 != 0x5F && !(0x41...0x5A).contains($0) }) { return self }
     let bytes = trimmed.utf8.map { $0 == 0x5F ? 0x2D : (0x41...0x5A).contains($0) ? $0 + 0x20 : $0 }
     return String(decoding: bytes, as: UTF8.self)
   }

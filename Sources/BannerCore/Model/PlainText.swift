@@ -7,6 +7,7 @@ extension String {
   /// Without spaces, tabs and line ends at either end.
   package var trimmed: String {
     let isInk: (UInt8) -> Bool = { $0 != 0x20 && $0 != 0x09 && $0 != 0x0A && $0 != 0x0D }
+    if utf8.first.map(isInk) == true, utf8.last.map(isInk) == true { return self }
     guard let first = utf8.firstIndex(where: isInk), let last = utf8.lastIndex(where: isInk) else { return "" }
     return String(decoding: utf8[first...last], as: UTF8.self)
   }

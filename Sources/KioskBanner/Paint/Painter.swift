@@ -21,9 +21,9 @@ package final class Painter {
 
   package func face(for card: Card) -> any Face { CardFace(layout: CardLayout(card, painter: self), painter: self) }
 
-  /// Gives back what is only worth keeping while banners show.
+  /// Gives back what is only worth keeping while banners show. A plate or two is small, and slow to make again.
   func trim() {
-    plates.clear()
+    if plates.cost > 192 << 10 { plates.clear() }
     icons.clear()
     typesetter.trim()
   }
