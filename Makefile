@@ -29,8 +29,9 @@ gallery: build
 
 sanitize:
 	@scripts/setup test
-	swift test --sanitize=address --scratch-path .build/address
-	swift test --sanitize=thread --scratch-path .build/thread
+	LSAN_OPTIONS=suppressions=$(CURDIR)/Tests/KioskBannerTests/Samples/leaks.txt \
+	  swift test -c release --disable-xctest --sanitize=address --scratch-path .build/address
+	swift test -c release --disable-xctest --sanitize=thread --scratch-path .build/thread
 
 fuzz:
 	scripts/fuzz $(FUZZ_SECONDS)

@@ -219,7 +219,7 @@ def wakeups(pid):
     return sum(int(line.split()[1]) for line in lines if "ctxt_switches" in line)
 
 
-def recipe(heading):
-    """The code blocks under a heading of docs/recipes.md."""
-    section = (TOP / "docs/recipes.md").read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+def recipe(heading, page="docs/recipes.md"):
+    """The code blocks under a heading of the manual."""
+    section = (TOP / page).read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
     return [block.split("\n", 1)[1] for block in section.split("```")[1::2]]

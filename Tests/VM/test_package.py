@@ -19,8 +19,12 @@ def shell(command, status=0):
     return done.stdout.strip()
 
 
+def newest_package():
+    return max(TOP.glob("dist/kiosk-notify_*_amd64.deb"), key=os.path.getmtime)
+
+
 def install():
-    shell(f"dpkg -i {max(TOP.glob('dist/kiosk-notify_*_amd64.deb'), key=os.path.getmtime)}")
+    shell(f"dpkg -i {newest_package()}")
 
 
 def daemon_pid():
@@ -95,6 +99,7 @@ class Package(Machine):
         Path("/etc/systemd/system/backup.service").write_text(hook + "[Service]\nExecStart=/bin/false\n")
         shell("systemctl daemon-reload && systemctl start backup")
         self.assertEqual(self.banner("failed-backup.service")["title"], "backup.service has failed")
+        self.ask(cmd="dismiss", all=True)
 
     def test_5_removal_leaves_the_app_and_its_touch(self):
         spot = self.touchable()
@@ -102,4 +107,13 @@ class Package(Machine):
         self.assertEqual((len(planes()), shell("pgrep '^kiosk-'", status=1), CONFIG.exists()), (1, "", False))
         self.finger.tap(*spot)
         self.expect_touches("down %d %d" % spot, "up")
+        self.stop_app()
+
+    def test_6_the_readme_as_written(self):
+        shell(f"cp {newest_package()} {self.folder}")
+        start, sending = recipe("On a Raspberry Pi", "README.md")[1], recipe("Sending", "README.md")[0]
+        report = shell(f"set -e; cd {self.folder}\n{start}\n{sending}")
+        self.assertIn("vkms", report)
+        history = [entry["title"] for entry in self.ask(cmd="history")["history"]]
+        self.assertCountEqual(history + self.titles(), ["Hello", "Door open", "Freezer is warm", "Update ready"])
         self.stop_app()

@@ -46,11 +46,11 @@ class Restarts(Machine):
         self.addCleanup(tapper.join)
         self.addCleanup(stopping.set)
         for round in range(RESTARTS):
+            steady[0] = round + 1
             if chance.random() < 0.7:
                 self.show()
             else:
                 self.ask(cmd="dismiss", id="a")
-            steady[0] = round + 1
             time.sleep(chance.uniform(0.6, 1.6))
             if chance.random() < 0.3:
                 self.ask(title=f"Passing {round}", timeout=100, position="top-left", style="badge")
