@@ -69,10 +69,12 @@ class Package(Machine):
                 self.finger.tap(100, 600)
             touch = time.monotonic() - began
             self.assertNotEqual(self.status()["pid"], hung)
-            times.append((touch, time.monotonic() - began))
+            ready = int(shell("systemctl show --value -p ActiveEnterTimestampMonotonic kiosk-notify")) / 1e6 - began
+            self.assertGreater(ready, 0)
+            times.append((touch, ready))
             self.assertEqual(self.titles(), ["Door open", "Written meanwhile"])
             self.ask(cmd="dismiss", id="kept")
-        print("\nAfter SIGSTOP, at worst: touch in %.1f s, a new daemon in %.1f s" % tuple(map(max, zip(*times))), file=sys.stderr)
+        print("\nAfter SIGSTOP, at worst: touch in %.1f s, a new daemon ready in %.1f s" % tuple(map(max, zip(*times))), file=sys.stderr)
         # systemd's own timer decides this one. How fast the emulator starts a program is only reported.
         self.assertLess(max(touch for touch, _ in times), 5)
         self.stop_app()
