@@ -25,7 +25,7 @@ class Restarts(Machine):
                 spot, before, app, count = where.choice(SPOTS), steady[0], self.app, len(self.touches())
                 finger.tap(*spot, slot=where.randrange(3))
                 expected, deadline = ["down %d %d" % spot, "up"], time.monotonic() + (3 if before else 0.7)
-                while len(self.touches()) < count + 2 and time.monotonic() < deadline and steady[0] == before:
+                while len(self.touches()) < count + 2 and time.monotonic() < deadline and before in (None, steady[0]):
                     time.sleep(0.01)
                 got = self.touches()[count:]
                 verdict = "right" if got == expected else "misplaced" if any(line.startswith("down") and line != expected[0] for line in got) else "lost"
