@@ -117,9 +117,13 @@ class Touch(Machine):
         self.start_app()
         reader = os.open(self.finger.path, os.O_RDONLY | os.O_NONBLOCK)
         self.addCleanup(os.close, reader)
+        began = time.monotonic()
         self.start()
         spot = middle(self.show())
         self.expect_touch("listening")
+        # An app that does follow hotplug takes a moment to, and must not be blamed in the log meanwhile.
+        self.daemon.log.containing("but not its clone")
+        self.assertGreater(time.monotonic() - began, 5)
         self.assertIn("but not its clone", self.status()["touch_reason"])
         self.assertIn("banner taps reach the app too", self.run_cli("doctor", status=1).stdout)
         self.finger.tap(*spot)

@@ -208,7 +208,7 @@ package final class Daemon {
       log(report.outage.map { "no display: \($0.reason)" } ?? "display: \(report.backend ?? ""), \(size)")
       control.broadcast(JSON.compact(["event": "display"]).adding(status))
     }
-    guard let trouble = touch?.trouble, trouble != announced.touch else { return }
+    guard let trouble = touch?.lastingTrouble, trouble != announced.touch else { return }
     announced.touch = trouble
     log("touch: \(trouble)")
   }

@@ -39,6 +39,7 @@ final class TouchDevice {
   private var readers: Processes.Readers?
   /// When to ask again who reads the device; nil while the answer holds.
   private var readersDue: Time? = .zero
+  private let opened: Time = .now
   private var isAsking: Bool = false
   private var isRefused: Bool = false
   /// Whether some reader may have missed events that we cannot name: at the start, an earlier run may have crashed.
@@ -46,6 +47,8 @@ final class TouchDevice {
   private var lastNeeded: Time = .zero
   private var notBefore: Time = .zero
   private(set) var nextWake: Time?
+  /// The app does not read the clone, but that is so new that the app may not have heard of it yet.
+  private(set) var isAwaitingApp: Bool = false
 
   /// `deliver` takes a touch in the calibrated unit square, and says whether it is ours.
   init(_ node: InputNode, number: Int, setting: TouchSetting, deliver: @escaping (Touch) -> Bool) throws {
@@ -129,7 +132,8 @@ final class TouchDevice {
       helper.readers(of: path, clone: clonePath, isPublished: isPublished)
     } then: { [self] in
       (readers, isAsking) = ($0, false)
-      if readers == .unknown { readersDue = readersDue ?? .now + Self.patience }
+      if case .starved? = readers { isAwaitingApp = .now < opened + Self.patience } else { isAwaitingApp = false }
+      if readers == .unknown || isAwaitingApp { readersDue = readersDue ?? .now + Self.patience }
     }
   }
 

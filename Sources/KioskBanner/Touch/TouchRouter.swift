@@ -38,6 +38,8 @@ final class TouchRouter {
   var nextWake: Time? { devices.reduce(nil) { .earliest($0, $1.nextWake) } }
   /// What does not work, with the remedy.
   var trouble: String? { problem ?? devices.lazy.compactMap(\.trouble).first }
+  /// The same, less what should pass by itself in a moment.
+  var lastingTrouble: String? { problem ?? devices.lazy.filter { !$0.isAwaitingApp }.compactMap(\.trouble).first }
 
   /// The share of `status`.
   var json: JSON {
