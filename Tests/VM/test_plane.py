@@ -201,3 +201,12 @@ class Plane(Machine):
         Path(os.environ["OUT"], "doctor.txt").write_text(self.run_cli("doctor").stdout)
         self.assertEqual(ink(), box(frame))
         self.stop_app()
+
+    def test_the_demo_uses_the_real_screen(self):
+        self.start_app()
+        demo = self.spawn(TOP / "scripts/demo")
+        until(ink, "a banner")
+        self.assertEqual(demo.finish(), 0)
+        self.assertNotIn("offscreen", " ".join(demo.out.all))
+        until(lambda: len(planes()) == 1, "a clean screen")
+        self.stop_app()
