@@ -3,6 +3,8 @@ import fcntl
 import os
 import signal
 import struct
+import subprocess
+import tempfile
 import time
 
 from kiosk import FONTS, middle, until
@@ -129,6 +131,46 @@ class Touch(Machine):
         self.finger.tap(*spot)
         until(lambda: not self.banners(), "the tap")
         self.expect_touches("down %d %d" % spot, "up")
+
+    def open_namesake(self, device):
+        """Opens a file with the device's inode number. A fresh tmpfs numbers its files from the start."""
+        folder = tempfile.mkdtemp()
+        subprocess.run(["busybox", "mount", "-t", "tmpfs", "tmpfs", folder], check=True)
+        self.addCleanup(subprocess.run, ["busybox", "umount", folder], check=True)
+        wanted = os.stat(device).st_ino
+        for name in range(wanted):
+            file = os.open(f"{folder}/{name}", os.O_RDONLY | os.O_CREAT)
+            if os.fstat(file).st_ino == wanted:
+                return file
+            os.close(file)
+        self.fail(f"no file got the inode number {wanted}")
+
+    def hand_to_another_user(self, *files):
+        """The helper may not read another user's links in /proc, and sees only inode numbers."""
+        holder = self.spawn("sleep", 3600, user=1, pass_fds=files)
+        for file in files:
+            os.close(file)
+        return holder
+
+    def test_a_file_with_the_same_inode_number_is_not_the_touchscreen(self):
+        self.finger = Finger(self)
+        self.start_app()
+        self.hand_to_another_user(self.open_namesake(self.finger.path))
+        self.start()
+        self.finger.tap(*self.touchable())
+        until(lambda: not self.banners(), "the tap")
+        self.expect_touches()
+
+    def test_a_file_with_the_same_inode_number_is_not_the_clone(self):
+        self.begin()
+        self.touchable()
+        clone = self.status()["touch_devices"][0]["clone"]
+        reader = self.hand_to_another_user(self.open_namesake(clone), os.open(self.finger.path, os.O_RDONLY))
+        # This has the daemon look again, now that the reader alone holds the files.
+        os.close(os.open(self.finger.path, os.O_RDONLY))
+        starved = f"(pid {reader.pid}) reads {self.finger.path} but not its clone"
+        until(lambda: starved in self.status().get("touch_reason", ""), "the reader to be seen")
+        self.expect_touch("listening")
 
     def test_an_app_with_a_grab_of_its_own_keeps_it(self):
         self.begin()

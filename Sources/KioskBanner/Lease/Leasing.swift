@@ -71,7 +71,7 @@ package enum Leasing {
         guard let process, borrowed >= 0 else { continue }
         let master = Descriptor(owning: borrowed)
         defer { withExtendedLifetime(master) {} }
-        guard master.status.kind == S_IFCHR, master.status.st_rdev == node.device else { continue }
+        guard node.isOpen(as: master) else { continue }
         do throws(LeaseFailure) { return (try body(master.raw), pid, process) } catch { note(error) }
       }
       return nil

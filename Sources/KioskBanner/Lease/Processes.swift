@@ -1,3 +1,4 @@
+import CLinux
 import Glibc
 
 /// A character device.
@@ -9,6 +10,11 @@ package struct DeviceNode {
   package init?(_ path: String) {
     guard let status = Files.status(path), status.kind == S_IFCHR else { return nil }
     (self.path, device, inode) = (path, status.st_rdev, status.st_ino)
+  }
+
+  func isOpen(as file: Descriptor) -> Bool {
+    let status = file.status
+    return status.kind == S_IFCHR && status.st_rdev == device
   }
 }
 
@@ -67,6 +73,19 @@ package enum Processes {
     lines.contains { $0.elementsEqual("ino:\t\(node.inode)".utf8) } && lines[0].elementsEqual("pos:\t0".utf8)
   }
 
+  /// Whether any of the descriptors that may be open on a node really is. One that we may not copy is believed.
+  private static func confirm(_ numbers: [Int32], of pid: pid_t, on node: DeviceNode) -> Bool {
+    numbers.contains { number in
+      do {
+        let process = try Descriptor(kn_pidfd_open(pid), "pidfd_open")
+        defer { withExtendedLifetime(process) {} }
+        return node.isOpen(as: try Descriptor(kn_pidfd_getfd(process.raw, number), "pidfd_getfd"))
+      } catch {
+        return ![ESRCH, EBADF].contains((error as? SystemError)?.code)
+      }
+    }
+  }
+
   /// With `isPublished`, a process that reads the clone alone is the app, and any other reader is a bystander.
   package static func readers(of real: DeviceNode, clone: DeviceNode, isPublished: Bool, ignoring ignored: pid_t)
     -> Readers
@@ -78,9 +97,10 @@ package enum Processes {
         isBlind = true
         continue
       }
-      if isPublished && open[0].isEmpty && !open[1].isEmpty { return .served }
-      if !open[0].isEmpty && open[1].isEmpty { starved = starved ?? pid }
-      if !open[1].isEmpty { isCloneRead = true }
+      let (readsReal, readsClone) = (confirm(open[0], of: pid, on: real), confirm(open[1], of: pid, on: clone))
+      if isPublished && !readsReal && readsClone { return .served }
+      if readsReal && !readsClone { starved = starved ?? pid }
+      if readsClone { isCloneRead = true }
     }
     if let starved { return .starved(starved) }
     return isCloneRead || isPublished ? .served : isBlind && !Privilege.canTrace ? .unknown : .nobody
