@@ -1,5 +1,4 @@
 import CDrm
-import CLinux
 import Glibc
 
 /// Why there is no lease, from the least telling reason to the most.
@@ -65,14 +64,16 @@ package enum Leasing {
         return nil
       }
       for number in open[0] {
-        let process = try? Descriptor(kn_pidfd_open(pid), "")
-        let borrowed = process.map { kn_pidfd_getfd($0.raw, number) } ?? -1
-        if borrowed < 0 { note(errno == ENOSYS ? .oldKernel : errno == EPERM ? .denied : .noMaster) }
-        guard let process, borrowed >= 0 else { continue }
-        let master = Descriptor(owning: borrowed)
-        defer { withExtendedLifetime(master) {} }
-        guard node.isOpen(as: master) else { continue }
-        do throws(LeaseFailure) { return (try body(master.raw), pid, process) } catch { note(error) }
+        do {
+          guard let (master, process) = try Processes.borrow(number, of: pid, on: node) else { continue }
+          defer { withExtendedLifetime(master) {} }
+          return (try body(master.raw), pid, process)
+        } catch let error as LeaseFailure {
+          note(error)
+        } catch {
+          let code = (error as? SystemError)?.code
+          note(code == ENOSYS ? .oldKernel : code == EPERM ? .denied : .noMaster)
+        }
       }
       return nil
     }

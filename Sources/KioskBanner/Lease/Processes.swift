@@ -11,11 +11,6 @@ package struct DeviceNode {
     guard let status = Files.status(path), status.kind == S_IFCHR else { return nil }
     (self.path, device, inode) = (path, status.st_rdev, status.st_ino)
   }
-
-  func isOpen(as file: Descriptor) -> Bool {
-    let status = file.status
-    return status.kind == S_IFCHR && status.st_rdev == device
-  }
 }
 
 /// Who has which device open, from /proc.
@@ -73,14 +68,20 @@ package enum Processes {
     lines.contains { $0.elementsEqual("ino:\t\(node.inode)".utf8) } && lines[0].elementsEqual("pos:\t0".utf8)
   }
 
+  /// A copy of a process's descriptor, with a handle on the process; nil if it is not open on the node after all.
+  static func borrow(_ number: Int32, of pid: pid_t, on node: DeviceNode) throws -> (
+    file: Descriptor, process: Descriptor
+  )? {
+    let process = try Descriptor(kn_pidfd_open(pid), "pidfd_open")
+    let file = try Descriptor(kn_pidfd_getfd(process.raw, number), "pidfd_getfd")
+    let status = file.status
+    return status.kind == S_IFCHR && status.st_rdev == node.device ? (file, process) : nil
+  }
+
   /// Whether any of the descriptors that may be open on a node really is. One that we may not copy is believed.
   private static func confirm(_ numbers: [Int32], of pid: pid_t, on node: DeviceNode) -> Bool {
     numbers.contains { number in
-      do {
-        let process = try Descriptor(kn_pidfd_open(pid), "pidfd_open")
-        defer { withExtendedLifetime(process) {} }
-        return node.isOpen(as: try Descriptor(kn_pidfd_getfd(process.raw, number), "pidfd_getfd"))
-      } catch {
+      do { return try borrow(number, of: pid, on: node) != nil } catch {
         return ![ESRCH, EBADF].contains((error as? SystemError)?.code)
       }
     }
