@@ -28,7 +28,7 @@ let package = Package(
     .target(
       name: "KioskBanner",
       dependencies: ["BannerCore", "CLinux", "CBlit", "CImage"] + libraries.map { .target(name: $0.module) }),
-    .executableTarget(name: "kiosk-notify", dependencies: ["KioskBanner", "CDBus"]),
+    .executableTarget(name: "kiosk-notify", dependencies: ["KioskBanner", "CDBus", "CLinux"]),
     .target(name: "FuzzTargets", dependencies: ["KioskBanner"], path: "Tests/Fuzz/Targets"),
     .testTarget(
       name: "KioskBannerTests", dependencies: ["KioskBanner", "FuzzTargets"], exclude: ["Goldens", "Samples"]),

@@ -40,7 +40,7 @@ private final class MemoryDisplay: Display, DisplaySource, Errands {
   func start(on loop: EventLoop) {}
   func service(at now: Time) {}
   func close() {}
-  func open(attempt: Int32) -> any Display { self }
+  func open() -> any Display { self }
   func openBetter() -> (any Display)? { nil }
   func run<Result>(_ work: @escaping () -> Result, then finish: @escaping (Result) -> Void) { finish(work()) }
 }

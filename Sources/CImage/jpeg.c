@@ -5,6 +5,8 @@
 #include <setjmp.h>
 #include <string.h>
 
+#include "coefficients.h"
+
 // A progressive image is held whole while it is read, and each scan is another pass over it.
 enum { MOST_MEMORY = 64 << 20, MOST_SCANS = 64 };
 
@@ -37,18 +39,33 @@ static void count_scans(j_common_ptr jpeg) {
   if (((j_decompress_ptr)jpeg)->input_scan_number > MOST_SCANS) stop(jpeg, "too many scans");
 }
 
+static int next_byte(j_decompress_ptr jpeg) {
+  if (!jpeg->src->bytes_in_buffer) jpeg->src->fill_input_buffer(jpeg);
+  jpeg->src->bytes_in_buffer--;
+  return *jpeg->src->next_input_byte++;
+}
+
+// The orientation may be anywhere in a segment, and a file may have any number of them, so each is read and let go.
+static boolean read_exif(j_decompress_ptr jpeg) {
+  kn_image_sink *sink = ((struct decoder *)jpeg)->sink;
+  uint8_t segment[1 << 16];
+  long size = next_byte(jpeg) << 8;
+  size += next_byte(jpeg) - 2;
+  for (long index = 0; index < size; index++) segment[index] = next_byte(jpeg);
+  if (size > 6 && !memcmp(segment, "Exif", 5)) sink->exif(sink->context, segment + 6, size - 6);
+  return TRUE;
+}
+
 static void decode(j_decompress_ptr jpeg, kn_image_sink *sink) {
-  jpeg_save_markers(jpeg, JPEG_APP0 + 1, 4096);
+  jpeg_set_marker_processor(jpeg, JPEG_APP0 + 1, read_exif);
   jpeg_read_header(jpeg, TRUE);
-  jpeg_saved_marker_ptr exif = jpeg->marker_list;
-  while (exif && (exif->data_length < 6 || memcmp(exif->data, "Exif\0", 6))) exif = exif->next;
-  long least = sink->inspect(sink->context, jpeg->image_width, jpeg->image_height, exif ? exif->data + 6 : NULL,
-                             exif ? exif->data_length - 6 : 0);
+  long least = sink->inspect(sink->context, jpeg->image_width, jpeg->image_height);
   if (!least) stop((j_common_ptr)jpeg, "refused");
   long longer = jpeg->image_width > jpeg->image_height ? jpeg->image_width : jpeg->image_height;
   while (jpeg->scale_denom < 8 && longer / (jpeg->scale_denom * 2) >= least) jpeg->scale_denom *= 2;
   bool cmyk = jpeg->jpeg_color_space == JCS_CMYK || jpeg->jpeg_color_space == JCS_YCCK;
   jpeg->out_color_space = cmyk ? JCS_CMYK : JCS_EXT_RGBA;
+  if (kn_coefficient_bytes(jpeg) > MOST_MEMORY) kn_keep_coarse_coefficients(jpeg);
   jpeg_start_decompress(jpeg);
   sink->begin(sink->context, jpeg->output_width, jpeg->output_height);
   JSAMPARRAY row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, jpeg->output_width * 4, 1);

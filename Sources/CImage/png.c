@@ -11,6 +11,12 @@ static void fail(png_structp png, png_const_charp message) {
 
 static void ignore(png_structp png, png_const_charp message) {}
 
+static void report_exif(png_structp png, png_infop info, kn_image_sink *sink) {
+  png_uint_32 size = 0;
+  png_bytep exif = NULL;
+  if (png_get_eXIf_1(png, info, &size, &exif)) sink->exif(sink->context, exif, size);
+}
+
 bool kn_decode_png(FILE *file, kn_image_sink *sink) {
   png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, sink, fail, ignore);
   png_infop info = png_create_info_struct(png);
@@ -22,10 +28,8 @@ bool kn_decode_png(FILE *file, kn_image_sink *sink) {
     png_init_io(png, file);
     png_read_info(png, info);
     long width = png_get_image_width(png, info), height = png_get_image_height(png, info);
-    png_uint_32 exif_size = 0;
-    png_bytep exif = NULL;
-    png_get_eXIf_1(png, info, &exif_size, &exif);
-    if (!sink->inspect(sink->context, width, height, exif, exif_size)) png_error(png, "refused");
+    if (!sink->inspect(sink->context, width, height)) png_error(png, "refused");
+    report_exif(png, info, sink);
     png_set_expand(png);
     png_set_scale_16(png);
     png_set_gray_to_rgb(png);
@@ -47,24 +51,34 @@ bool kn_decode_png(FILE *file, kn_image_sink *sink) {
           sink->pixels(sink->context, row, columns, 0, 1, y);
       }
     }
+    // EXIF may follow the pixels. A fault from here on costs nothing, since the picture is whole.
     done = true;
+    png_read_end(png, info);
+    report_exif(png, info, sink);
   }
   free(row);
   png_destroy_read_struct(&png, &info, NULL);
   return done;
 }
 
-bool kn_encode_png(FILE *file, const uint8_t *rgba, long width, long height) {
+static void write_bytes(png_structp png, png_bytep bytes, size_t size) {
+  kn_png_job *job = png_get_io_ptr(png);
+  job->write(job->context, bytes, size);
+}
+
+static void flush_nothing(png_structp png) {}
+
+bool kn_encode_png(kn_png_job *job, long width, long height) {
   png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, fail, ignore);
   png_infop info = png_create_info_struct(png);
   volatile bool done = false;
   if (info && !setjmp(png_jmpbuf(png))) {
-    png_init_io(png, file);
+    png_set_write_fn(png, job, write_bytes, flush_nothing);
     png_set_filter(png, 0, PNG_FILTER_UP);
     png_set_IHDR(png, info, width, height, 8, PNG_COLOR_TYPE_RGBA, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
     png_write_info(png, info);
-    for (long y = 0; y < height; y++) png_write_row(png, rgba + y * width * 4);
+    for (long y = 0; y < height; y++) png_write_row(png, job->row(job->context, y));
     png_write_end(png, NULL);
     done = true;
   }

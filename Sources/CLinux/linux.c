@@ -7,8 +7,11 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 const int KN_O_PATH = O_PATH;
@@ -20,6 +23,12 @@ int kn_accept(int listener) { return accept4(listener, NULL, NULL, SOCK_CLOEXEC 
 int kn_prctl(int option, unsigned long value) { return prctl(option, value, 0UL, 0UL, 0UL); }
 int kn_close_range(unsigned first, unsigned last) { return (int)syscall(SYS_close_range, first, last, 0); }
 pid_t kn_fork(void) { return fork(); }
+
+dev_t kn_character_device(const char *path) {
+  struct statx status;
+  if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE, &status) || !S_ISCHR(status.stx_mode)) return 0;
+  return makedev(status.stx_rdev_major, status.stx_rdev_minor);
+}
 
 int kn_set_capabilities(unsigned long long mask) {
   struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
@@ -74,5 +83,13 @@ int kn_uinput_name(int fd, char *name, size_t size) { return ioctl(fd, UI_GET_SY
 int kn_uinput_set_phys(int fd, const char *phys) { return ioctl(fd, UI_SET_PHYS, phys); }
 
 int kn_fb_variable(int fd, struct fb_var_screeninfo *info) { return ioctl(fd, FBIOGET_VSCREENINFO, info); }
+int kn_fb_pan(int fd, struct fb_var_screeninfo *info) { return ioctl(fd, FBIOPAN_DISPLAY, info); }
 int kn_fb_fixed(int fd, struct fb_fix_screeninfo *info) { return ioctl(fd, FBIOGET_FSCREENINFO, info); }
 int kn_fb_vblank(int fd, struct fb_vblank *info) { return ioctl(fd, FBIOGET_VBLANK, info); }
+
+unsigned long kn_raise_descriptor_limit(void) {
+  struct rlimit limit = {0};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  struct rlimit raised = {limit.rlim_max, limit.rlim_max};
+  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max : limit.rlim_cur;
+}

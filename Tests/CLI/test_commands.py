@@ -20,14 +20,14 @@ class Commands(Case):
         self.start()
         events = self.watch()
         fields = dict(title="Hello", body="World", style="warning", urgency="low", position="bottom-left", progress=40, app="oven", touch="locked")
-        self.assertEqual(self.ask(**fields, timeout="1.5s", actions=[{"key": "yes", "label": "Go"}]), {"ok": True, "id": "1"})
+        self.assertEqual(self.ask(**fields, timeout="1.5s", actions=[{"key": "yes", "label": "Go"}]), {"ok": True, "id": "1000000000"})
         (banner,) = self.banners()
         self.assertEqual({key: banner[key] for key in fields}, fields)
         self.assertEqual((banner["state"], banner["count"], banner["sticky"]), ("visible", 1, False))
         frame, button = banner["frame"], banner["actions"][0]["frame"]
         self.assertEqual((frame["x"], frame["y"] + frame["height"]), (10, 470))
         self.assertGreaterEqual(button["height"], 44 * 0.8)
-        events.event("closed", id="1", reason="expired")
+events.event("closed", id="1000000000", reason="expired")
         self.assertEqual([event.get("event") for event in events.all], [None, "ready", "shown", "closed"])
         (past,) = self.ask(cmd="history")["history"]
         self.assertEqual((past["title"], past["reason"]), ("Hello", "expired"))
@@ -67,7 +67,7 @@ class Commands(Case):
         events = self.watch()
         for step in range(100):
             self.ask(id="oven", title=f"Step {step}", timeout=0)
-        self.assertEqual({self.ask(title="Again", timeout=0, transient=True)["id"] for _ in range(3)}, {"1"})
+        self.assertEqual({self.ask(title="Again", timeout=0, transient=True)["id"] for _ in range(3)}, {"1000000000"})
         self.ask(id="lock", title="Locked", touch="locked", timeout=0)
         self.ask(id="badge", icon="offline", style="badge")
         self.assertEqual([(each["title"], each["count"]) for each in self.banners()], [("Step 99", 1), ("Again", 3), ("Locked", 1), ("", 1)])

@@ -14,16 +14,16 @@ class Relay(Bus):
         self.start_relay()
         sender = self.spawn("/usr/bin/notify-send", "-w", "-u", "low", "-t", "1500", "-a", "oven", "-h", "int:value:30", "Hello", "<b>World</b>", env=self.bus)
         banner = until(self.banners, "the banner")[0]
-        self.assertEqual([banner[key] for key in ("title", "body", "urgency", "app", "progress")], ["Hello", "<b>World</b>", "low", "oven", 30])
+        self.assertEqual([banner[key] for key in ("title", "body", "urgency", "app", "progress")], ["Hello", "World", "low", "oven", 30])
         self.assertEqual(sender.finish(), 0)
-        self.expect("NotificationClosed", 1, 1)
+        self.expect("NotificationClosed", banner["id"], 1)
 
     def test_the_specifications_methods(self):
         self.start()
         self.start_relay()
         self.assertEqual(self.server.GetServerInformation()[3], "1.2")
         self.assertLessEqual({"body", "actions"}, set(self.server.GetCapabilities()))
-        number = self.notify(actions=["default", "Open", "settings", "Settings", "yes", "Restart"])
+        number = self.notify(actions=["default", "Open", "settings", "Settings", "yes", "Restart"], desktop_entry="chromium")
         self.assertEqual([action["key"] for action in self.banners()[0]["actions"]], ["yes"])
         self.assertEqual((self.notify("New", replaces=number), self.titles()), (number, ["New"]))
         self.server.CloseNotification(number)

@@ -21,7 +21,7 @@ class Recipes(Case):
     def test_a_volume_display(self):
         self.start()
         self.assertEqual(self.run_script(recipe("A volume display")[0]).finish(), 0)
-        self.assertEqual(self.banner("volume")["progress"], 45)
+        self.assertEqual([each["progress"] for each in self.banners()], [45])
 
     def test_golden_testing_a_theme(self):
         script, commands = recipe("Golden-testing your own theme")

@@ -25,13 +25,13 @@ class Send(Case):
         link = self.folder / "notify-send"
         link.symlink_to(BINARY)
         flags = "--urgency=critical --expire-time 0 --app-icon=bell -c device --hint=int:value:140 -h string:unknown:x --transient -r 0 --print-id"
-        self.assertEqual(self.run_cli(*flags.split(), "status", r"a\nb\\\101", binary=link).stdout, "1\n")
+        self.assertEqual(self.run_cli(*flags.split(), "status", r"a\nb\\\101", binary=link).stdout, "1000000000\n")
         self.assertEqual(self.saved(), dict(title="status", body="a\nb\\A", urgency="critical", timeout="never", icon="bell", progress=100, app="notify-send", transient=True))
-        done = self.run_cli("--replace-id=1", "--app-name=x", "--icon=none", "--id-fd=2", "--activation-token-fd=1", "New", binary=link)
-        self.assertEqual((done.stderr, self.titles()), ("1\n", ["New"]))
+        done = self.run_cli("--replace-id=1000000000", "--app-name=x", "--icon=none", "--id-fd=2", "--activation-token-fd=1", "New", binary=link)
+        self.assertEqual((done.stderr, self.titles()), ("1000000000\n", ["New"]))
         for level in (10, 20):
             self.run_cli("-h", "string:x-canonical-private-synchronous:volume", "-h", f"int:value:{level}", "Volume", binary=link)
-        self.assertEqual(self.banner("volume")["progress"], 20)
+        self.assertEqual([each["progress"] for each in self.banners() if each.get("tag") == "volume"], [20])
         self.spawn(link, "-A", "One", "--action=Two", "-r", "9", "Pick")
         self.assertEqual([action["key"] for action in self.banner("9")["actions"]], ["0", "1"])
         self.assertIn("--hint", self.run_cli("-?", binary=link).stdout)
@@ -88,12 +88,12 @@ class Send(Case):
         self.start()
         for _ in range(2):
             self.run_cli("--dir", self.directory, "send", "-t", "0", "Door open", "Bay 2")
-        self.assertEqual(self.run_cli("list").stdout, "ID  STATE    URGENCY  STYLE  TEXT\n1   visible  normal   info   Door open: Bay 2 ×2\n")
+        self.assertEqual(self.run_cli("list").stdout, "ID          STATE    URGENCY  STYLE  TEXT\n1000000000  visible  normal   info   Door open: Bay 2 ×2\n")
         self.assertEqual(json.loads(self.run_cli("list", "--json").stdout), self.banners())
         self.assertIn("on: offscreen, 800x480", self.run_cli("status").stdout)
         self.assertEqual(json.loads(self.run_cli("status", "--json").stdout)["visible"], 1)
         self.run_cli("dismiss", "--all")
-        self.assertRegex(self.run_cli("history").stdout, r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d  1   dismissed  Door open")
+        self.assertRegex(self.run_cli("history").stdout, r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d  1000000000  dismissed  Door open")
         self.assertEqual(json.loads(self.run_cli("history", "--json").stdout)[0]["count"], 2)
 
     def test_send_says_why_nothing_can_be_displayed(self):

@@ -68,6 +68,19 @@ class Machine(Case):
         self.seen = 0
         return self.app
 
+    def start_xorg(self):
+        """Starts Xorg as the app, and returns the environment of its clients."""
+        (self.folder / "xorg.conf").write_text(
+            'Section "Device"\nIdentifier "card"\nDriver "modesetting"\nOption "AccelMethod" "none"\nEndSection\n'
+            'Section "Module"\nDisable "glx"\nEndSection\n'
+        )
+        server = f"Xorg :7 vt1 -nolock -noreset -s 0 -displayfd 1 -config {self.folder}/xorg.conf -logfile {self.folder}/xorg.log"
+        self.app = self.spawn("unshare", "-m", "sh", "-ec", f"mount -t tmpfs tmpfs /var/lib/xkb; mount -t tmpfs tmpfs /tmp; exec {server}")
+        self.addCleanup(self.app.stop)
+        until(lambda: self.app.out.all or self.app.poll() is not None, "Xorg", patience=120)
+        self.assertEqual(self.app.out.all, ["7"], self.app.log.all)
+        return {"DISPLAY": ":7"}
+
     def stop_app(self):
         """Stops the app, which must have had no flip refused, and returns its frame rate."""
         self.assertEqual(self.app.stop(), 0, self.app.log.all)

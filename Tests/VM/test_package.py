@@ -103,6 +103,15 @@ class Package(Machine):
         self.assertEqual(self.banner("failed-backup.service")["title"], "backup.service has failed")
         self.ask(cmd="dismiss", all=True)
 
+    def test_4_a_runtime_directory_that_is_removed_costs_no_alarm(self):
+        self.show(urgency="critical")
+        old = daemon_pid()
+        shell("rm -r /run/kiosk-notify")
+        until(lambda: daemon_pid() not in (0, old) and (self.directory / "socket").exists(), "a new daemon")
+        self.expect_on_plane()
+        self.write_fifo(b'{"cmd":"dismiss","id":"a"}\n')
+        until(lambda: not self.banners(), "the line")
+
     def test_5_removal_leaves_the_app_and_its_touch(self):
         spot = self.touchable()
         shell("dpkg --purge kiosk-notify")
@@ -118,4 +127,10 @@ class Package(Machine):
         self.assertIn("vkms", report)
         history = [entry["title"] for entry in self.ask(cmd="history")["history"]]
         self.assertCountEqual(history + self.titles(), ["Hello", "Door open", "Freezer is warm", "Update ready"])
+        alarm = next(banner["id"] for banner in self.banners() if banner["title"] == "Freezer is warm")
+        until(lambda: self.titles() == ["Freezer is warm"], "the rest to go")
+        spot = middle(self.expect_on_plane(alarm))
+        self.expect_touch("grabbed")
+        self.finger.tap(*spot)
+        until(lambda: not self.banners(), "the tap")
         self.stop_app()

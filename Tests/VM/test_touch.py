@@ -174,6 +174,7 @@ class Touch(Machine):
 
     def test_an_app_with_a_grab_of_its_own_keeps_it(self):
         self.begin()
+        until(lambda: "clone" in self.status()["touch_devices"][0], "the clone")
         nodes = [self.status()["touch_devices"][0][key] for key in ("path", "clone")]
         settle_udev()
         readers = [os.open(node, os.O_RDONLY) for node in nodes]

@@ -1,10 +1,11 @@
-/// The members of a command's object: keys in keyword form, and nulls left out.
+/// The members of a command's object, with keys in keyword form. A null or an empty string, which is what a template
+/// writes for a value that it lacks, counts as absent.
 package struct Fields {
   let members: [(name: String, value: JSON)]
 
   package init(_ json: JSON) throws {
     guard case .object(let all) = json else { throw Problem(value: json.summary, expected: "a JSON object") }
-    members = all.filter { $0.value != .null }.map { ($0.name.keyword, $0.value) }
+    members = all.filter { $0.value != .null && $0.value != .string("") }.map { ($0.name.keyword, $0.value) }
   }
 
   package subscript(name: String) -> JSON? { members.last { $0.name == name }?.value }
@@ -28,7 +29,7 @@ package struct Fields {
   /// A warning for each of the first few unknown fields.
   func warnings(known: [String]) -> [String] {
     members.filter { !known.contains($0.name) }.prefix(8).map {
-      "unknown field \($0.name.quoted)\($0.name.suggestion(among: known, always: true))"
+      "unknown field \($0.name.quoted)\($0.name.suggestion(among: known))"
     }
   }
 }

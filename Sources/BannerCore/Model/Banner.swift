@@ -34,6 +34,10 @@ public struct Banner: Hashable, Sendable {
   public var app: String?
   /// Keeps the banner out of history.
   public var isTransient: Bool = false
+  /// Replaces the live banner that has the same `app` and the same tag, if there is one.
+  public var tag: String?
+  /// Keeps the banner on screen when one of its buttons is pressed.
+  public var isResident: Bool = false
 
   /// Makes a banner with every other field at its default.
   public init(title: String = "", body: String = "") { (self.title, self.body) = (title, body) }

@@ -1,7 +1,10 @@
 /// The fields of `show`. Commands, rules, flags and saved state all set a banner through this one table.
 package enum BannerField: String, Keyword, Sendable {
   case id, title, body, message, style, urgency, timeout, icon, progress, actions, position
-  case background, foreground, touch, font, height, app, transient
+  case background, foreground, touch, font, height, app, transient, tag, resident
+
+  /// Whether its value is any text. Every other field has a value of some kind, which cannot be blank.
+  var isFreeText: Bool { [.id, .title, .body, .message, .style, .icon, .font, .app, .tag].contains(self) }
 }
 
 extension Banner {
@@ -17,6 +20,7 @@ extension Banner {
   }
 
   package mutating func set(_ field: BannerField, to value: JSON, warnings: inout [String]) throws {
+    if case .string(let text) = value, !field.isFreeText, text.trimmed.isEmpty { return }
     try Problem.about(field.rawValue) {
       if field == .actions {
         actions = try Action.list(from: value, warnings: &warnings)
@@ -29,7 +33,9 @@ extension Banner {
       case .body, .message: body = text.asBannerText
       case .style: style = try text.asName().map { StyleName($0) }
       case .urgency: urgency = try Urgency(parsing: text)
-      case .timeout: timeout = try Timeout.parse(text)
+      case .timeout:
+        timeout = try Timeout.parse(text)
+        if let doubt = Time.doubt(about: text, under: Timeout.shortestBare) { warnings.append("timeout: " + doubt) }
       case .icon: icon = text.isEmpty ? nil : text
       case .progress: progress = try Double(parsing: text.hasSuffix("%") ? String(text.dropLast()) : text, in: 0...100)
       case .position: position = try Position(parsing: text)
@@ -40,6 +46,8 @@ extension Banner {
       case .height: height = try Length.parseOrAuto(text)
       case .app: app = text.isEmpty ? nil : text.cut(toBytes: Limits.nameBytes).drawable
       case .transient: isTransient = try Bool(parsing: text)
+      case .tag: tag = text.isEmpty ? nil : text.cut(toBytes: Limits.nameBytes)
+      case .resident: isResident = try Bool(parsing: text)
       case .actions: break
       }
     }
@@ -52,7 +60,8 @@ extension Banner {
       "urgency": urgency == .normal ? nil : urgency.rawValue, "timeout": timeout?.text, "icon": icon,
       "progress": progress, "actions": actions.isEmpty ? nil : actions.map(\.json), "position": position?.rawValue,
       "background": background?.text, "foreground": foreground?.text, "touch": touch?.rawValue, "font": font,
-      "height": height?.text, "app": app, "transient": isTransient ? true : nil,
+      "height": height?.text, "app": app, "transient": isTransient ? true : nil, "tag": tag,
+      "resident": isResident ? true : nil,
     ])
   }
 }

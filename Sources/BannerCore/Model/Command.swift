@@ -48,13 +48,31 @@ package struct Request: Sendable {
 
   package init(_ command: Command) { self.command = command }
 
-  /// Reads one line: a JSON command if it starts with `{`, or else a title.
+  /// Reads one line: a JSON command, or else a title.
   package init(line: [UInt8]) throws {
-    if line.first == UInt8(ascii: "{") {
+    if Self.isJSON(line) {
       try self.init(json: JSON(parsing: line))
-    } else {
-      try self.init(json: .compact(["title": String(decoding: line, as: UTF8.self)]))
+      return
     }
+    let title = String(decoding: line, as: UTF8.self).trimmed
+    try self.init(json: .compact(["title": title]))
+    if let doubt = Self.doubt(aboutTitleLine: title) { warnings.append(doubt) }
+  }
+
+  /// A line is JSON if it starts with `{`. After stray spaces it must go on to a key too, as ` {x} failed` does not.
+  package static func isJSON(_ line: [UInt8]) -> Bool {
+    if line.first == UInt8(ascii: "{") { return true }
+    return line.lazy.filter { $0 > 0x20 }.starts(with: "{\"".utf8)
+  }
+
+  /// A warning if a line that shows as a title was probably not meant as one.
+  package static func doubt(aboutTitleLine title: String) -> String? {
+    let ink = String(decoding: title.utf8.lazy.filter { $0 > 0x20 }.prefix(3), as: UTF8.self)
+    if ink == "[" || ink == "]" || ink == "[{\"" {
+      return "\(title.quoted) shows as a title, because a JSON array is not a command; put one object on each line"
+    }
+    guard title.hasPrefix("//") || title.hasPrefix("/*") else { return nil }
+    return "\(title.quoted) shows as a title, because \(title.prefix(2)) starts no comment; in a script, # does"
   }
 
   package init(json: JSON) throws {

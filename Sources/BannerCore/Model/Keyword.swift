@@ -18,28 +18,30 @@ extension String {
     return String(decoding: bytes, as: UTF8.self)
   }
 
-  /// " (did you mean …?)" for the nearest choice; nothing if none is near, unless `always`.
-  package func suggestion(among choices: [String], always: Bool = false) -> String {
+  /// " (did you mean …?)" if a choice is within one slip for every three letters, and otherwise nothing.
+  package func suggestion(among choices: [String]) -> String {
     let word = Array(keyword.utf8.prefix(40))
-    let ranked = choices.map { (choice: $0, distance: editDistance(word, Array($0.utf8))) }
-    guard let best = ranked.min(by: { $0.distance < $1.distance }) else { return "" }
-    if best.distance <= Swift.max(2, word.count / 2), best.distance < word.count {
-      return " (did you mean \"\(best.choice)\"?)"
-    }
-    return always ? " (the nearest is \"\(best.choice)\")" : ""
+    let ranked = choices.map { (choice: $0, slips: countSlips(from: word, to: Array($0.utf8))) }
+    guard let best = ranked.min(by: { $0.slips < $1.slips }) else { return "" }
+    let isClose = best.slips <= Swift.max(1, word.count / 3) && best.slips < word.count
+    return isClose ? " (did you mean \"\(best.choice)\"?)" : ""
   }
 }
 
-private func editDistance(_ first: [UInt8], _ second: [UInt8]) -> Int {
-  var row = Array(0...second.count)
-  for (index, byte) in first.enumerated() {
-    var diagonal = index
-    row[0] = index + 1
-    for column in second.indices {
-      let cost = min(row[column] + 1, row[column + 1] + 1, diagonal + (byte == second[column] ? 0 : 1))
-      diagonal = row[column + 1]
-      row[column + 1] = cost
+/// The edit distance. A slip is a letter added, left out or changed, or two neighbours swapped.
+private func countSlips(from first: [UInt8], to second: [UInt8]) -> Int {
+  // rows[i][j] is the distance between the first i letters of one and the first j of the other.
+  var rows = [Array(0...second.count)]
+  for i in first.indices {
+    var row = [i + 1]
+    for j in second.indices {
+      let change = first[i] == second[j] ? 0 : 1
+      var slips = min(rows[i][j + 1] + 1, row[j] + 1, rows[i][j] + change)
+      let isSwap = i > 0 && j > 0 && first[i] == second[j - 1] && first[i - 1] == second[j]
+      if isSwap { slips = min(slips, rows[i - 1][j - 1] + 1) }
+      row.append(slips)
     }
+    rows.append(row)
   }
-  return row[second.count]
+  return rows[first.count][second.count]
 }

@@ -14,6 +14,8 @@ package enum Limits {
   package static let imagePixels: Int = 50_000_000
   package static let imageSide: Int = 512
   package static let keptImageBytes: Int = 16 << 20
-  package static let clients: Int = 128
+  package static let clients: Int = 1024
+  /// All that clients have in hand: unfinished commands, banners whose images wait, and unread replies and events.
+  package static let clientBytes: Int = 32 << 20
   package static let unreadBytes: Int = 1 << 20
 }

@@ -22,6 +22,11 @@ package final class Picture: @unchecked Sendable {
 
   package func row(_ y: Int) -> UnsafeMutablePointer<UInt32> { pixels + y * size.width }
 
+  package func hasSamePixels(as other: Picture) -> Bool {
+    let count = size.width * size.height
+    return size == other.size && (0..<count).allSatisfy { pixels[$0] == other.pixels[$0] }
+  }
+
   package subscript(x: Int, y: Int) -> UInt32 {
     get { row(y)[x] }
     set { row(y)[x] = newValue }

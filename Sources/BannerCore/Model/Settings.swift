@@ -25,5 +25,14 @@ package struct Settings: Equatable, Sendable {
     return banner.urgency == .critical ? criticalStyle : style
   }
 
-  package func style(for banner: Banner) -> Style { style(named: styleName(for: banner)).overridden(by: banner) }
+  package func style(for banner: Banner) -> Style {
+    var result = style(named: styleName(for: banner)).overridden(by: banner)
+    // An error's icon must not be in the colour of plain news. A style with an accent of its own keeps it.
+    if let status = banner.icon.flatMap(BuiltInIcon.init(named:)), [.success, .warning, .error].contains(status),
+      result.accent == style(named: StyleName.info.name).accent
+    {
+      result.iconColor = style(named: status.rawValue).accent
+    }
+    return result
+  }
 }

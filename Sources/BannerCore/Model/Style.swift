@@ -37,6 +37,8 @@ package struct Style: Hashable, Sendable {
   package var maxLines: Int = 1
   package var align: Alignment = .auto
   package var icon: String?
+  /// The colour of a one-colour icon; nil for the accent.
+  package var iconColor: Color?
   package var iconSize: Length = .points(24)
   package var animation: Animation = .slide
   package var animationTime: Time = .milliseconds(300)

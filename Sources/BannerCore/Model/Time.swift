@@ -32,6 +32,12 @@ extension Time {
   package static func + (left: Time, right: Time) -> Time { Time(micros: left.micros + right.micros) }
   package static func - (left: Time, right: Time) -> Time { Time(micros: left.micros - right.micros) }
 
+  /// A warning if `text` is a number with no unit, and so small that its writer probably meant seconds.
+  package static func doubt(about text: String, under least: Double) -> String? {
+    guard let count = Double(decimal: text), count > 0, count < least else { return nil }
+    return "\(count.plain) means \(count.plain) milliseconds; for seconds, write \(count.plain)s"
+  }
+
   /// The earlier of two deadlines, either of which may be absent.
   package static func earliest(_ first: Time?, _ second: Time?) -> Time? {
     guard let first, let second else { return first ?? second }
@@ -45,6 +51,9 @@ public enum Timeout: Hashable, Sendable {
   case never
   /// The banner leaves after this long, which must be a year at most.
   case after(Duration)
+
+  /// A command's timeout of fewer milliseconds than this gets a warning, unless it has its unit.
+  package static let shortestBare: Double = 100
 
   /// Reads a timeout; nil stands for the default.
   package static func parse(_ text: String) throws -> Timeout? {
@@ -62,5 +71,9 @@ public enum Timeout: Hashable, Sendable {
     return .seconds((duration / .seconds(1)).clamped(to: 1e-6...Time.longest.seconds))
   }
 
-  package var text: String { span.map { (Double($0.micros) / 1000).plain } ?? "never" }
+  package var text: String {
+    guard let span else { return "never" }
+    let milliseconds = Double(span.micros) / 1000
+    return milliseconds.plain + (milliseconds < Self.shortestBare ? "ms" : "")
+  }
 }

@@ -25,17 +25,15 @@ struct Admission {
   mutating func admit(from queue: inout Queue, holding isHeld: (Notice) -> Bool) {
     // Once one is refused, those behind it keep their turn; but a timed one may pass a sticky one.
     var blocked: UInt64 = 0
-    let isFull = queue.entries.count > Limits.waiting
     for index in queue.entries.indices {
       let notice = queue.entries[index].notice
       let lane = (notice.position.edge * 3 + notice.position.side + 4) * 4 + (notice.isBadge ? 2 : 0)
       guard blocked & ((notice.isSticky ? 1 : 2) << lane) == 0, !isHeld(notice) else { continue }
-      if !admit(&queue.entries[index], isQueueFull: isFull) { blocked |= (notice.isSticky ? 1 : 3) << lane }
+      if !admit(&queue.entries[index]) { blocked |= (notice.isSticky ? 1 : 3) << lane }
     }
   }
 
-  /// Only a critical banner displaces another into a full queue, where that one might be dropped.
-  private mutating func admit(_ entry: inout Entry, isQueueFull: Bool) -> Bool {
+  private mutating func admit(_ entry: inout Entry) -> Bool {
     let notice = entry.notice
     let stack = chosen.filter { $0.notice.position == notice.position && !$0.notice.isBadge }
     let isJammed = stack.allSatisfy(\.notice.isSticky)
@@ -47,7 +45,7 @@ struct Admission {
     var trial = chosen + [entry]
     var victims = chosen.filter { other in
       !other.notice.isCritical
-        && (notice.isCritical || (isJammed && !isQueueFull && !notice.isSticky && other.notice.isSticky))
+        && (notice.isCritical || (isJammed && !notice.isSticky && other.notice.isSticky))
     }
     victims.sort { first, second in
       let (near, alsoNear) = (first.notice.position == notice.position, second.notice.position == notice.position)

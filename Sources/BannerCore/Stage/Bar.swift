@@ -115,7 +115,7 @@ struct Bar {
     defer { slide(at: context.now, over: span) }
     guard !isCancelled else { return }
     if case .button(let index) = control {
-      if top.pressed != nil { events.append(.action(id: "bar", key: top.page.actions[index].key)) }
+      if top.pressed != nil { events.append(.barAction(key: top.page.actions[index].key)) }
       return
     }
     let width = Double(context.screen.size.width)

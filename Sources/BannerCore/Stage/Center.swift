@@ -85,6 +85,12 @@ struct Center {
     return true
   }
 
+  /// Whether the panel is out only because this finger came down on the handle.
+  func isOnlyHandleHeld(by finger: Finger) -> Bool {
+    guard let hold, hold.finger == finger.id, case .edge(from: 0) = hold.what else { return false }
+    return !isOpen
+  }
+
   /// Takes a finger that comes down while the panel is out.
   mutating func grab(by finger: Finger, context: Context) -> Bool {
     guard !isLocked, hold == nil else { return false }

@@ -182,6 +182,7 @@ struct CenterList {
     (style.width, style.height) = (.pixels(Double(viewport(context.screen).width)), .pixels(Double(rowHeight(context))))
     let own = context.settings.style(named: notice.styleName)
     (style.accent, style.icon) = (own.icon == nil ? style.accent : own.accent, notice.style.icon ?? style.icon)
+    style.iconColor = notice.style.iconColor
     if !item.isLive { style.opacity = Double(style.fill.alpha) / 255 * 0.68 }
     var banner = Banner(title: notice.banner.title, body: notice.banner.body)
     if banner.body.isEmpty { banner.progress = notice.banner.progress }

@@ -12,6 +12,12 @@ struct Finger {
   private static let memory: Time = .milliseconds(100)
   private static let pause: Time = .milliseconds(40)
 
+  /// A contact that does not move may be dirt or water. It yields to another finger soon, and later ends by itself:
+  /// on the centre and the bar quickly, and on a banner, which a person may hold in order to read it, slowly.
+  private static let yieldTime: Time = .seconds(1)
+  private static let controlHold: Time = .seconds(10)
+  private static let bannerHold: Time = .seconds(120)
+
   let id: Int
   var owner: Owner = .app
   let start: Point
@@ -21,13 +27,29 @@ struct Finger {
   private(set) var lastMovedDown: Bool = false
   private var samples: [(point: Point, time: Time)]
 
-  init(_ touch: Touch) {
+  /// Where it has been, give or take the slop, and since when on the Stage's clock.
+  private var resting: (point: Point, since: Time)
+
+  init(_ touch: Touch, at now: Time) {
+    resting = (touch.point, now)
     (id, start, point, samples) = (touch.finger, touch.point, touch.point, [(touch.point, touch.time)])
   }
 
   var offset: Point { point - start }
 
-  mutating func follow(_ touch: Touch, slop: Double) {
+  /// When its hold ends if it does not move; nil if it holds nothing of ours.
+  var stuckAt: Time? {
+    switch owner {
+    case .app, .nobody: nil
+    case .center, .bar: resting.since + Self.controlHold
+    case .banner: resting.since + Self.bannerHold
+    }
+  }
+
+  func yields(at now: Time) -> Bool { now - resting.since >= Self.yieldTime }
+
+  mutating func follow(_ touch: Touch, slop: Double, at now: Time) {
+    if (touch.point - resting.point).length > slop { resting = (touch.point, now) }
     if touch.point.y != point.y { lastMovedDown = touch.point.y > point.y }
     let last = samples[samples.count - 1]
     // A lift comes a report after the last move. Only a real pause before it takes the speed away.

@@ -25,20 +25,49 @@ package final class Notice: Sendable {
     textHash = banner.title.hashValue &* 31 &+ banner.body.hashValue
   }
 
-  var isSticky: Bool { timeout == nil }
-  var isCritical: Bool { urgency == .critical }
-  /// Whether it must outlive the daemon.
+  package var isSticky: Bool { timeout == nil }
+  package var isCritical: Bool { urgency == .critical }
+  package var survivesDismissAll: Bool { isBadge || style.touch == .locked }
+  /// Whether it is an alarm: it outlives the daemon, and is never dropped.
   var isDurable: Bool { isSticky || isCritical }
 
-  /// Whether `other`, which has no id of its own, says the same thing again.
+  /// Whether `other`, which has no id of its own, says the same thing again: from the same app, with the same text,
+  /// buttons and look. Only its progress, and how it insists, may differ.
   func isRepeated(by other: Notice) -> Bool {
-    guard textHash == other.textHash, banner.id == nil, isBadge == other.isBadge,
-      banner.title == other.banner.title, banner.body == other.banner.body
-    else { return false }
-    let hasText = !banner.title.isEmpty || !banner.body.isEmpty
-    // A question keeps its own buttons, or its sender would get an answer that it never offered.
-    return banner.actions == other.banner.actions
-      && (hasText || (banner.icon == other.banner.icon && picture === other.picture))
+    guard textHash == other.textHash else { return false }
+    var levelled = other.banner
+    levelled.progress = banner.progress
+    levelled.urgency = banner.urgency
+    levelled.timeout = banner.timeout
+    levelled.touch = banner.touch
+    levelled.isTransient = banner.isTransient
+    guard levelled == banner, isBadge == other.isBadge else { return false }
+    guard let picture, let otherPicture = other.picture else { return picture === other.picture }
+    return picture.hasSamePixels(as: otherPicture)
+  }
+
+  /// This banner after a repeat, which weakens nothing: it has the stronger of each of their terms.
+  func merged(withRepeat other: Notice, settings: Settings) -> Notice {
+    var merged = other.banner
+    if urgency.rank > other.urgency.rank { merged.urgency = urgency }
+    merged.isTransient = banner.isTransient && other.banner.isTransient
+    if style.touch == .locked || other.style.touch == .through { merged.touch = banner.touch }
+    // A change of urgency can change the style, and so what the banner gets by default.
+    let plain = Notice(id: id, banner: merged, picture: picture, settings: settings)
+    var longest: Time?
+    if let timeout, let otherTimeout = other.timeout { longest = max(timeout, otherTimeout) }
+    if plain.timeout != longest { merged.timeout = longest.map { .after(.microseconds($0.micros)) } ?? .never }
+    if plain.style.touch != .locked, [style.touch, other.style.touch].contains(.locked) { merged.touch = .locked }
+    return Notice(id: id, banner: merged, picture: picture, settings: settings)
+  }
+
+  /// Whether `other` takes an alarm away by replacing this, and does not merely bring it up to date.
+  func isAlarmEnded(by other: Notice) -> Bool {
+    // A sticky banner that its sender named is how progress and states are shown, and is replaced all the time.
+    let wasNamed = banner.id != nil || banner.tag != nil
+    guard isCritical || (isSticky && !wasNamed) else { return false }
+    return banner.title != other.banner.title || urgency.rank > other.urgency.rank || !other.isDurable
+      || (!wasNamed && banner.body != other.banner.body)
   }
 }
 
@@ -77,4 +106,6 @@ struct Record {
   let closed: Time
   let reason: CloseReason
   let key: String?
+  /// Another banner took its id or its tag.
+  var wasReplaced: Bool = false
 }

@@ -4,6 +4,10 @@ struct Queue {
 
   var isFullOfCritical: Bool { entries.count >= Limits.waiting && entries[Limits.waiting - 1].notice.isCritical }
 
+  var isFullOfAlarms: Bool {
+    entries.count >= Limits.waiting && entries.count(where: \.notice.isDurable) >= Limits.waiting
+  }
+
   mutating func insert(_ entry: Entry) {
     let rank = entry.notice.urgency.rank
     let index = partition {
@@ -16,12 +20,14 @@ struct Queue {
     entries.firstIndex { $0.serial == serial }.map { entries.remove(at: $0) }
   }
 
-  /// Takes out the oldest of the lowest urgency, if there are too many and that one is not critical.
+  /// Takes out the oldest timed banner of the lowest urgency, if too many wait. An alarm is never taken.
   mutating func removeExcess() -> Entry? {
-    guard entries.count > Limits.waiting, let lowest = entries.last?.notice.urgency, lowest != .critical else {
+    guard entries.count > Limits.waiting, let last = entries.lastIndex(where: { !$0.notice.isDurable }) else {
       return nil
     }
-    return entries.remove(at: partition { $0.notice.urgency == lowest })
+    let lowest = entries[last].notice.urgency.rank
+    let first = partition { $0.notice.urgency.rank <= lowest }
+    return entries.remove(at: entries[first...].firstIndex { !$0.notice.isDurable } ?? last)
   }
 
   /// The timed banner that has waited longest, of those that may be dropped.

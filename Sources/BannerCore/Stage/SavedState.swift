@@ -12,6 +12,7 @@ package struct SavedState {
     var hasShown: Bool
     var reason: CloseReason?
     var key: String?
+    var wasReplaced: Bool = false
   }
 
   package static let version: Int = 1
@@ -71,13 +72,14 @@ extension SavedState.Item {
       count: try fields.required("count") { try Int(parsing: $0, in: 1...Int.max) },
       time: .seconds(try fields.required("time") { try Double(parsing: $0, in: -1e12...1e12) }),
       hasShown: try fields.value("shown", Bool.init(parsing:)) ?? true,
-      reason: try fields.value("reason", CloseReason.init(parsing:)), key: try fields.value("key") { $0 })
+      reason: try fields.value("reason", CloseReason.init(parsing:)), key: try fields.value("key") { $0 },
+      wasReplaced: try fields.value("replaced", Bool.init(parsing:)) ?? false)
   }
 
   var json: JSON {
     .compact([
       "id": id, "show": banner.json, "picture": pictureName, "count": count, "time": time.micros / 1_000_000,
-      "shown": hasShown, "reason": reason?.rawValue, "key": key,
+      "shown": hasShown, "reason": reason?.rawValue, "key": key, "replaced": wasReplaced ? true : nil,
     ])
   }
 }
@@ -86,14 +88,16 @@ extension Stage {
   /// `epoch` is the Unix time at which the Stage's clock read zero.
   package func savedState(epoch: Time, withHistory: Bool) -> SavedState {
     var state = SavedState()
-    (state.nextID, state.isPaused, state.isCenterLocked) = (nextID, isPaused, center.isLocked)
+    (state.nextID, state.isPaused, state.isCenterLocked) = (numbering.next, isPaused, center.isLocked)
     state.pages = bar.pages.map(\.page)
     state.banners = liveEntries.filter(\.notice.isDurable).sorted { $0.serial < $1.serial }.map {
       SavedState.Item($0.notice, count: $0.count, time: epoch + $0.arrived, hasShown: $0.hasShown)
     }
     state.history = (withHistory ? history : []).map { record in
       var item = SavedState.Item(record.notice, count: record.count, time: epoch + record.closed)
-      (item.reason, item.key) = (record.reason, record.key)
+      item.reason = record.reason
+      item.key = record.key
+      item.wasReplaced = record.wasReplaced
       return item
     }
     return state
@@ -101,7 +105,7 @@ extension Stage {
 
   /// Takes up saved state, on a new Stage.
   package mutating func restore(_ state: SavedState, epoch: Time) {
-    nextID = state.nextID
+    numbering.resume(at: state.nextID)
     func notice(_ item: SavedState.Item, _ settings: Settings) -> Notice {
       Notice(id: item.id, banner: item.banner, picture: item.picture, settings: settings)
     }
@@ -110,7 +114,7 @@ extension Stage {
       history.append(
         Record(
           serial: lastSerial, notice: notice(item, settings), count: item.count, closed: item.time - epoch,
-          reason: item.reason ?? .dismissed, key: item.key))
+          reason: item.reason ?? .dismissed, key: item.key, wasReplaced: item.wasReplaced))
     }
     trimHistory()
     var seen: Set<String> = []

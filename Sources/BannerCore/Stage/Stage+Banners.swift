@@ -3,7 +3,7 @@ extension Stage {
   /// What became of a `show`.
   package struct Arrival {
     package let id: String
-    /// A live banner had this id.
+    /// A live banner had this id or this tag.
     package let isReplacement: Bool
   }
 
@@ -11,22 +11,25 @@ extension Stage {
   var liveEntries: [Entry] { actors.filter { !$0.isLeaving }.map(\.entry) + queue.entries }
 
   package mutating func show(_ banner: Banner, picture: Picture? = nil) throws -> Arrival {
-    var notice = Notice(id: banner.id ?? freeID, banner: banner, picture: picture, settings: settings)
     defer { settle() }
-    if banner.id != nil, let old = find(id: notice.id) {
+    if let old = replaced(by: banner) {
+      let notice = Notice(id: old.notice.id, banner: banner, picture: picture, settings: settings)
+      if old.notice.isAlarmEnded(by: notice) { rememberReplaced(old) }
       update(old.serial, to: notice, count: 1)
       return Arrival(id: notice.id, isReplacement: true)
     }
+    let notice = Notice(id: banner.id ?? freeID(), banner: banner, picture: picture, settings: settings)
     if banner.id == nil, let old = find(where: { $0.isRepeated(by: notice) }) {
-      // A repeat never makes the first one less urgent or less lasting.
-      let isWeaker =
-        (notice.urgency.rank, notice.isSticky ? 1 : 0) < (old.notice.urgency.rank, old.notice.isSticky ? 1 : 0)
-      notice = isWeaker ? old.notice : Notice(id: old.notice.id, banner: banner, picture: picture, settings: settings)
-      update(old.serial, to: notice, count: min(old.count, .max - 1) + 1)
-      return Arrival(id: notice.id, isReplacement: false)
+      update(
+        old.serial, to: old.notice.merged(withRepeat: notice, settings: settings), count: min(old.count, .max - 1) + 1)
+      return Arrival(id: old.notice.id, isReplacement: false)
     }
-    guard !queue.isFullOfCritical else {
+    // An alarm is never dropped, so one that there is no room for must be refused while its sender can hear of it.
+    if queue.isFullOfCritical {
       throw Problem("\(Limits.waiting) critical banners are waiting already; dismiss some of them first")
+    }
+    if notice.isSticky, !notice.isCritical, queue.isFullOfAlarms {
+      throw Problem("\(Limits.waiting) sticky or critical banners are waiting already; dismiss some of them first")
     }
     if banner.id == nil { _ = assignID() }
     lastSerial += 1
@@ -37,29 +40,42 @@ extension Stage {
 
   /// Uses up a number that no live banner has as its id.
   package mutating func assignID() -> String {
-    let id = freeID
-    nextID = (Int(id) ?? nextID) + 1
+    let id = freeID()
+    numbering.resume(at: numbering.next + 1)
     return id
   }
 
-  private var freeID: String {
-    var number = nextID
-    while find(id: String(number)) != nil { number += 1 }
-    return String(number)
+  private mutating func freeID() -> String {
+    while find(id: String(numbering.next)) != nil { numbering.resume(at: numbering.next + 1) }
+    return String(numbering.next)
   }
 
+  /// The live banner that `banner` means: the one with its id, or if it has none, its app's banner with its tag.
+  private func replaced(by banner: Banner) -> Entry? {
+    if let id = banner.id { return find(id: id) }
+    guard let tag = banner.tag else { return nil }
+    return find { $0.banner.tag == tag && $0.banner.app == banner.app }
+  }
+
+  /// A word that is no banner's id may be a tag. A number is only ever an id.
   package mutating func dismiss(id: String) {
-    if let entry = find(id: id) { close(entry.serial, .dismissed) }
+    let tagged = Int(id) == nil ? { (notice: Notice) in notice.banner.tag == id } : { _ in false }
+    if let entry = find(id: id) ?? find(where: tagged) { close(entry.serial, .dismissed) }
     settle()
   }
 
   /// Dismisses all but badges and locked banners.
   package mutating func dismissAll() {
-    for entry in liveEntries where !entry.notice.isBadge && entry.notice.style.touch != .locked {
+    for entry in liveEntries where !entry.notice.survivesDismissAll {
       close(entry.serial, .dismissed)
     }
     settle()
   }
+
+  package func isLive(id: String) -> Bool { find(id: id) != nil }
+
+  /// What the config would make of a banner.
+  package func preview(_ banner: Banner) -> Notice { Notice(id: "", banner: banner, picture: nil, settings: settings) }
 
   /// Whether `pause` is keeping this banner back.
   package func isHeld(id: String) -> Bool {
@@ -118,9 +134,21 @@ extension Stage {
     if let key { events.append(.action(id: notice.id, key: key)) }
     events.append(.closed(id: notice.id, reason: reason))
     if notice.isDurable { revisions.durable += 1 }
-    guard !notice.banner.isTransient else { return }
-    history.append(
-      Record(serial: entry.serial, notice: notice, count: entry.count, closed: now, reason: reason, key: key))
+    remember(Record(serial: entry.serial, notice: notice, count: entry.count, closed: now, reason: reason, key: key))
+  }
+
+  /// Its entry lives on with the new banner, so the record needs a serial of its own.
+  private mutating func rememberReplaced(_ entry: Entry) {
+    lastSerial += 1
+    remember(
+      Record(
+        serial: lastSerial, notice: entry.notice, count: entry.count, closed: now, reason: .dismissed, key: nil,
+        wasReplaced: true))
+  }
+
+  private mutating func remember(_ record: Record) {
+    guard !record.notice.banner.isTransient else { return }
+    history.append(record)
     // Only the centre draws old pictures, and the newest few are the ones that people look at.
     let stale = history.count - 1 - (settings.isCenterEnabled ? 24 : 0)
     if stale >= 0 { dropPicture(ofRecord: stale) }

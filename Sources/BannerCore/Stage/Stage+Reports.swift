@@ -16,6 +16,7 @@ extension Stage {
       describe(record.notice, count: record.count, state: "closed")
         .adding([
           "time": (epoch + record.closed).micros / 1_000_000, "reason": record.reason.rawValue, "key": record.key,
+          "replaced": record.wasReplaced ? true : nil,
         ])
     }
   }
@@ -40,7 +41,7 @@ extension Stage {
       "id": notice.id, "title": banner.title, "body": banner.body, "state": state, "count": count,
       "style": notice.styleName, "urgency": notice.urgency.rawValue, "position": notice.position.rawValue,
       "sticky": notice.isSticky, "touch": notice.style.touch.rawValue, "app": banner.app, "progress": banner.progress,
-      "actions": actions,
+      "actions": actions, "tag": banner.tag,
     ])
   }
 }

@@ -16,9 +16,7 @@ extension Stage {
     center.settle(context: context, events: &events)
     bar.settle(at: now)
     if let context { arrange(context) }
-    let waiting = queue.entries.count
     while let entry = queue.removeExcess() { finish(entry, .dropped) }
-    if queue.entries.count < waiting, actors.allSatisfy(\.entry.notice.isSticky), let context { arrange(context) }
     actors.removeAll { $0.isLeaving && $0.motionEnd <= now }
     while actors.count(where: \.isLeaving) > Self.mostLeaving, let oldest = actors.firstIndex(where: \.isLeaving) {
       actors.remove(at: oldest)

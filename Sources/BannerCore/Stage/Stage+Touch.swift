@@ -13,21 +13,51 @@ extension Stage {
     if touch.phase == .down {
       // A second "down" means that the end of the first was lost.
       _ = handle(Touch(.cancel, finger: touch.finger, point: touch.point, time: touch.time))
-      var finger = Finger(touch)
+      endHolds(inTheWayOf: touch.point)
+      var finger = Finger(touch, at: now)
       if let context { finger.owner = claim(finger, context: context) }
       fingers.append(finger)
       if finger.owner != .app { settle() }
       return finger.owner != .app
     }
     guard let index = fingers.firstIndex(where: { $0.id == touch.finger }) else { return false }
-    if touch.phase != .cancel { fingers[index].follow(touch, slop: context?.slop ?? 0) }
+    if touch.phase != .cancel { fingers[index].follow(touch, slop: context?.slop ?? 0, at: now) }
     let finger = touch.phase == .move ? fingers[index] : fingers.remove(at: index)
     guard finger.owner != .app else { return false }
-    guard let context else { return true }
+    guard let context, finger.owner != .nobody else { return true }
     if touch.phase != .cancel { drag(finger, context: context) }
     if touch.phase != .move { release(finger, isCancelled: touch.phase == .cancel, context: context) }
     settle()
     return true
+  }
+
+  /// Takes from motionless fingers whatever a new finger at `point` would find that they hold.
+  private mutating func endHolds(inTheWayOf point: Point) {
+    guard let context else { return }
+    for finger in fingers where finger.yields(at: now) {
+      let isInTheWay =
+        switch finger.owner {
+        case .app, .nobody: false
+        case .center: true
+        case .bar: Bar.frame(context).contains(point)
+        case .banner(let serial): actorIndex(serial: serial).map { actors[$0].frame(at: now).contains(point) } ?? false
+        }
+      guard isInTheWay else { continue }
+      endHold(of: finger)
+      settle()
+    }
+  }
+
+  /// Lets go as if the finger had been cancelled. Whatever it does from now on means nothing.
+  mutating func endHold(of finger: Finger) {
+    guard let index = fingers.firstIndex(where: { $0.id == finger.id }) else { return }
+    fingers[index].owner = .nobody
+    guard let context else { return }
+    if finger.owner == .center, finger.axis == nil, center.isOnlyHandleHeld(by: finger) {
+      center.shut(events: &events)
+    } else {
+      release(finger, isCancelled: true, context: context)
+    }
   }
 
   private mutating func claim(_ finger: Finger, context: Context) -> Finger.Owner {
@@ -76,6 +106,9 @@ extension Stage {
       switch verdict {
       case .stay: break
       case .tapped: close(serial, .tapped)
+      case .pressed(let key) where actors[index].entry.notice.banner.isResident:
+        events.append(.action(id: actors[index].entry.notice.id, key: key))
+        actors[index].enter(at: actors[index].frame, now: now)
       case .pressed(let key): close(serial, .action, key: key)
       case .swiped: finish(actors[index].entry, .swiped)
       }

@@ -6,8 +6,7 @@ package struct Stage {
   /// Nil while there is nothing to show on.
   package private(set) var screen: Screen?
   package private(set) var isPaused: Bool = false
-  /// The next number to give a banner that has no id.
-  package var nextID: Int = 1
+  package internal(set) var numbering: Numbering
   /// Each of these rises whenever its subject may have changed: the scene, what must be saved at once, history.
   package internal(set) var revisions: (scene: Int, durable: Int, history: Int) = (0, 0, 0)
 
@@ -26,7 +25,8 @@ package struct Stage {
   var lastTap: (point: Point, time: Time)?
   var lastSerial: Int = 0
 
-  package init(settings: Settings, now: Time, measure: @escaping Measure) {
+  package init(settings: Settings, now: Time, numbering: Numbering = .script, measure: @escaping Measure) {
+    self.numbering = numbering
     (self.settings, self.now, self.measure) = (settings, now, measure)
   }
 
@@ -42,6 +42,7 @@ package struct Stage {
   package var nextWake: Time? {
     var wake = Time.earliest(center.nextWake, bar.nextWake(after: now))
     for index in actors.indices { wake = .earliest(wake, actors[index].nextWake(after: now)) }
+    for finger in fingers { wake = .earliest(wake, finger.stuckAt) }
     return .earliest(wake, nextDrop?.time)
   }
 
@@ -55,6 +56,7 @@ package struct Stage {
     if center.isOut, let context { refreshRows(context) }
     while let wake = nextWake, wake <= time {
       now = max(now, wake)
+      for finger in fingers where finger.stuckAt.map({ $0 <= now }) == true { endHold(of: finger) }
       for actor in actors where actor.expiry.map({ $0 <= now }) == true { close(actor.entry.serial, .expired) }
       while let drop = nextDrop, drop.time <= now { close(drop.serial, .dropped) }
       settle()

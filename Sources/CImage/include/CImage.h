@@ -8,7 +8,9 @@
 typedef struct kn_image_sink {
   void *context;
   // Called first, with the image's own size. Returns the least that the longer side may be reduced to, or 0 to stop.
-  long (*inspect)(void *context, long width, long height, const uint8_t *exif, long exif_size);
+  long (*inspect)(void *context, long width, long height);
+  // Called at any point, with each block of EXIF.
+  void (*exif)(void *context, const uint8_t *bytes, long size);
   // Called next, with the size at which the pixels will come.
   void (*begin)(void *context, long width, long height);
   // `count` straight RGBA pixels of row `y`, at x, x + step, and so on. Rows may come in any order.
@@ -18,5 +20,13 @@ typedef struct kn_image_sink {
 
 bool kn_decode_png(FILE *file, kn_image_sink *sink);
 bool kn_decode_jpeg(FILE *file, kn_image_sink *sink);
-// Writes straight RGBA to `file`.
-bool kn_encode_png(FILE *file, const uint8_t *rgba, long width, long height);
+
+typedef struct kn_png_job {
+  void *context;
+  // Gives row `y` as straight RGBA.
+  const void *(*row)(void *context, long y);
+  // Takes the next bytes of the file.
+  void (*write)(void *context, const uint8_t *bytes, long size);
+} kn_png_job;
+
+bool kn_encode_png(kn_png_job *job, long width, long height);

@@ -24,6 +24,10 @@ int kn_accept(int listener);
 int kn_prctl(int option, unsigned long value);
 int kn_close_range(unsigned first, unsigned last);
 pid_t kn_fork(void);
+// Raises the limit on open descriptors as far as it goes, and returns it.
+unsigned long kn_raise_descriptor_limit(void);
+// The number of the character device that `path` leads to, or 0. It never waits for a network file system.
+dev_t kn_character_device(const char *path);
 // Makes `mask` this thread's effective and permitted capabilities, and clears the inheritable ones.
 int kn_set_capabilities(unsigned long long mask);
 unsigned long long kn_capabilities(void);
@@ -42,5 +46,6 @@ int kn_uinput_name(int fd, char *name, size_t size);
 int kn_uinput_set_phys(int fd, const char *phys);
 
 int kn_fb_variable(int fd, struct fb_var_screeninfo *info);
+int kn_fb_pan(int fd, struct fb_var_screeninfo *info);
 int kn_fb_fixed(int fd, struct fb_fix_screeninfo *info);
 int kn_fb_vblank(int fd, struct fb_vblank *info);

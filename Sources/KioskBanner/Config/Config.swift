@@ -38,23 +38,31 @@ package struct Config: Equatable, Sendable {
   package var fonts: [String] = []
   package var rules: [Rule] = []
 
-  /// Reads a file. Each mistake is described as `FILE:LINE: message`, and the rest of the file still counts.
-  package static func read(_ path: String) throws -> (config: Config, problems: [String]) {
+  /// A config as it was read. Each note is `FILE:LINE: message`, and the rest of the file still counts.
+  package struct Reading {
+    package var config: Config = .builtIn
+    package var problems: [String] = []
+    package var warnings: [String] = []
+  }
+
+  package static func read(_ path: String) throws -> Reading {
     let directory = Files.realPath(path.parentPath) ?? path.parentPath
     let reader = ConfigReader(INI(try Files.read(path, limit: 1 << 20)), directory: directory)
-    return (reader.config, reader.problems.map { "\(path.printable):\($0.line): \($0.message)" })
+    func describe(_ note: ConfigProblem) -> String { "\(path.printable):\(note.line): \(note.message)" }
+    return Reading(
+      config: reader.config, problems: reader.problems.map(describe), warnings: reader.warnings.map(describe))
   }
 
   /// Reads the file given, or else the usual one, which need not exist.
-  package static func read(orUsual path: String?) throws -> (config: Config, problems: [String]) {
-    path == nil && Files.status(defaultPath) == nil ? (builtIn, []) : try read(path ?? defaultPath)
+  package static func read(orUsual path: String?) throws -> Reading {
+    path == nil && Files.isMissing(defaultPath) ? Reading() : try read(path ?? defaultPath)
   }
 
   /// Reads a file that must have no mistakes; with no path, gives the built-in config.
-  package static func strict(_ path: String?) throws -> Config {
-    guard let (config, problems) = try path.map(read) else { return builtIn }
-    guard problems.isEmpty else { throw Problem(problems.joined(separator: "\n")) }
-    return config
+  package static func strict(_ path: String?) throws -> Reading {
+    let reading = try path.map(read) ?? Reading()
+    guard reading.problems.isEmpty else { throw Problem(reading.problems.joined(separator: "\n")) }
+    return reading
   }
 }
 

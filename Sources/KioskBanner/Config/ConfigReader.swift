@@ -10,57 +10,47 @@ package struct ConfigReader {
     "center": ["enabled", "handle-width"],
     "bar": ["style", "position"],
   ]
-  package static let ruleKeys: [String] =
-    ["match-app", "match-title", "match-body", "match-urgency", "skip"] + BannerField.words
-
-  private static let builtIn: [INI.Section] = INI(Array(builtInStyles.utf8)).sections
 
   package private(set) var config: Config = Config()
-  package private(set) var problems: [ConfigProblem]
+  /// Both are in the order of their lines.
+  package private(set) var problems: [ConfigProblem] = []
+  package private(set) var warnings: [ConfigProblem] = []
   private let directory: String
-  private var styleValues: [String: [INI.Value]] = [:]
+  private let styles: StyleReader
 
   /// Relative paths are taken from `directory`.
   package init(_ ini: INI, directory: String) {
-    (problems, self.directory) = (ini.problems, directory)
-    for section in Self.builtIn + ini.sections where section.kind == "style" && !section.name.isEmpty {
-      styleValues[section.name.keyword, default: []] += section.values
+    self.directory = directory
+    styles = StyleReader(ini.sections) { Self.locate(icon: $0, from: directory) }
+    config.settings.styles = styles.styles
+    var notes = styles.notes
+    let ends = ini.sections.dropFirst().map(\.line) + [.max]
+    for (section, end) in zip(ini.sections, ends) {
+      let hasBrokenLine = ini.problems.contains { (section.line..<end).contains($0.line) }
+      read(section, hasBrokenLine: hasBrokenLine, notes: &notes)
     }
-    for name in styleValues.keys.sorted() { resolveStyle(name, path: []) }
-    for (section, end) in zip(ini.sections, ini.sections.dropFirst().map(\.line) + [.max]) { read(section, end: end) }
-    problems = problems.enumerated().sorted { ($0.element.line, $0.offset) < ($1.element.line, $1.offset) }.map(
-      \.element)
+    problems = (ini.problems + notes.problems).sorted { $0.line < $1.line }
+    warnings = (ini.warnings + notes.warnings).sorted { $0.line < $1.line }
   }
 
-  private mutating func attempt(_ value: INI.Value, keys: [String], _ body: (inout ConfigReader) throws -> Void) {
-    guard keys.contains(value.key) else {
-      return note("unknown key \(value.key.quoted)\(value.key.suggestion(among: keys, always: true))", at: value.line)
-    }
-    do { try body(&self) } catch {
-      note("\(error)".hasPrefix(value.key + ":") ? "\(error)" : "\(value.key): \(error)", at: value.line)
-    }
-  }
-
-  private mutating func note(_ message: String, at line: Int) {
-    problems.append(ConfigProblem(line: line, message: message))
-  }
-
-  /// `end` is the line after its last.
-  private mutating func read(_ section: INI.Section, end: Int) {
+  private mutating func read(_ section: INI.Section, hasBrokenLine: Bool, notes: inout ConfigNotes) {
     let kind = section.kind == "centre" ? "center" : section.kind
     if kind == "style" {
-      if section.name.isEmpty { note("a style needs a name, as in [style mine]", at: section.line) }
+      if section.name.isEmpty { notes.refuse("a style needs a name, as in [style mine]", at: section.line) }
     } else if kind == "rule" {
-      config.rules.append(Rule())
-      for value in section.values { attempt(value, keys: Self.ruleKeys) { try $0.setRule(value) } }
+      let problemCount = notes.problems.count
+      let reader = RuleReader(styles: styles) { [directory] in Self.locate(icon: $0, from: directory) }
+      let rule = reader.read(section, notes: &notes)
       // Without one of its conditions a rule would match too much, and might skip an alarm.
-      if problems.contains(where: { (section.line..<end).contains($0.line) }) { config.rules.removeLast() }
+      if !hasBrokenLine, notes.problems.count == problemCount { config.rules.append(rule) }
     } else if let keys = Self.keys[kind] {
-      if !section.name.isEmpty { note("[\(kind)] takes no name, but has \(section.name.quoted)", at: section.line) }
-      for value in section.values { attempt(value, keys: keys) { try $0.set(kind, value.key, to: value.text) } }
+      if !section.name.isEmpty {
+        notes.refuse("[\(kind)] takes no name, but has \(section.name.quoted)", at: section.line)
+      }
+      for value in section.values { notes.attempt(value, keys: keys) { try set(kind, value.key, to: value.text) } }
     } else {
       let kinds = Self.keys.keys.sorted() + ["style", "rule"]
-      note("unknown section \(kind.quoted)\(kind.suggestion(among: kinds, always: true))", at: section.line)
+      notes.refuse("unknown section \(kind.quoted)\(kind.suggestion(among: kinds))", at: section.line)
     }
   }
 
@@ -83,8 +73,8 @@ package struct ConfigReader {
     case ("touch", "device"): config.touch.device = chosen
     case ("touch", "slop"): config.settings.slop = try Length(parsing: text)
     case ("touch", "space"): config.touch.space = try .init(parsing: text)
-    case ("banners", "style"): config.settings.style = try styleName(text)
-    case ("banners", "critical-style"): config.settings.criticalStyle = try styleName(text)
+    case ("banners", "style"): config.settings.style = try styles.name(parsing: text)
+    case ("banners", "critical-style"): config.settings.criticalStyle = try styles.name(parsing: text)
     case ("banners", "position"): config.settings.position = try Position(parsing: text)
     case ("banners", "timeout"): config.settings.timeout = try Timeout.parse(text) ?? Settings().timeout
     case ("banners", "max-visible"): config.settings.maxVisible = try Int(parsing: text, in: 1...16)
@@ -96,7 +86,7 @@ package struct ConfigReader {
       for path in config.fonts { _ = try FontFace(FontFile(path: path), freeType: FreeType()) }
     case ("center", "enabled"): config.settings.isCenterEnabled = try Bool(parsing: text)
     case ("center", "handle-width"): config.settings.handleWidth = try Length(parsing: text)
-    case ("bar", "style"): config.settings.barStyle = try styleName(text)
+    case ("bar", "style"): config.settings.barStyle = try styles.name(parsing: text)
     default:
       guard let position = Position(rawValue: text.keyword), position == .top || position == .bottom else {
         throw Problem(word: text, choices: ["top", "bottom"])
@@ -118,67 +108,9 @@ package struct ConfigReader {
     }
   }
 
-  private func styleName(_ text: String) throws -> String {
-    guard styleValues[text.keyword] != nil else { throw Problem(word: text, choices: styleValues.keys.sorted()) }
-    return text.keyword
-  }
-
   /// An icon's path in the config is relative to the config.
-  private func icon(_ text: String) -> String {
+  private static func locate(icon text: String, from directory: String) -> String {
     let beside = text.resolved(from: directory)
     return !text.isEmpty && IconLoader.isImage(text) && Files.status(beside) != nil ? beside : text
   }
-
-  private mutating func setRule(_ value: INI.Value) throws {
-    let last = config.rules.count - 1
-    switch value.key {
-    case "match-app": config.rules[last].app = value.text
-    case "match-title": config.rules[last].title = value.text
-    case "match-body": config.rules[last].body = value.text
-    case "match-urgency": config.rules[last].urgency = try Urgency(parsing: value.text)
-    case "skip": config.rules[last].skips = try Bool(parsing: value.text)
-    default:
-      let field = try BannerField(parsing: value.key)
-      var json = JSON.string(
-        field == .style ? try styleName(value.text) : field == .icon ? icon(value.text) : value.text)
-      if field == .actions {
-        json =
-          value.text.hasPrefix("[")
-          ? try JSON(parsing: Array(value.text.utf8)) : value.text.split(separator: ",").map(String.init).json
-      }
-      var trial = Banner()
-      var warnings: [String] = []
-      try trial.set(field, to: json, warnings: &warnings)
-      config.rules[last].changes[field] = json
-      if let warning = warnings.first { throw Problem(warning) }
-    }
-  }
-
-  /// A style is its base, then its own keys. `path` holds the styles that are waiting for this one.
-  @discardableResult
-  private mutating func resolveStyle(_ name: String, path: [String]) -> Style {
-    if let done = config.settings.styles[name] { return done }
-    let values = styleValues[name] ?? []
-    var base = name == "card" ? nil : name == "info" ? "card" : "info"
-    if let value = values.last(where: { $0.key == "base" }) {
-      attempt(value, keys: ["base"]) { reader in
-        let wanted = try reader.styleName(value.text)
-        guard wanted != name, !path.contains(wanted) else {
-          throw Problem("\(wanted.quoted) is itself based on \(name.quoted)")
-        }
-        guard path.count < 32 else { throw Problem("styles may be based on each other 32 deep at most") }
-        base = wanted
-      }
-    }
-    var style = base.flatMap { path.contains($0) ? nil : resolveStyle($0, path: path + [name]) } ?? Style()
-    for value in values {
-      attempt(value, keys: Self.styleKeys) {
-        try style.set(Style.Key(parsing: value.key), to: value.key == "icon" ? $0.icon(value.text) : value.text)
-      }
-    }
-    config.settings.styles[name] = style
-    return style
-  }
-
-  private static let styleKeys: [String] = Style.Key.words
 }

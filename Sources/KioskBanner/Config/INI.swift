@@ -16,11 +16,23 @@ package struct INI {
 
   private(set) var sections: [Section] = []
   private(set) var problems: [ConfigProblem] = []
+  private(set) var warnings: [ConfigProblem] = []
 
   package init(_ bytes: [UInt8]) {
-    let text = Self.decode(bytes)
+    let migrated = LegacyEncoding.migrate(bytes)
+    if let old = migrated?.from {
+      let line = old == .latin1 ? bytes.prefix { $0 < 0x80 }.count { $0 == 0x0A } + 1 : 1
+      warnings.append(
+        ConfigProblem(
+          line: line, message: "this is not UTF-8, so the file is read as \(old.rawValue); save it as UTF-8"))
+    }
+    let text = Self.withoutInvisibles(String(decoding: migrated?.utf8 ?? bytes, as: UTF8.self))
     for (index, raw) in text.split(omittingEmptySubsequences: false, whereSeparator: \.isNewline).enumerated() {
       let line = String(raw).trimmed
+      if line.unicodeScalars.contains("\u{FFFD}") {
+        warnings.append(
+          ConfigProblem(line: index + 1, message: "a byte here is not UTF-8, and is read as \u{FFFD}; type it again"))
+      }
       guard let first = line.unicodeScalars.first, first != "#", first != ";" else { continue }
       do { try first == "[" ? open(line, at: index + 1) : add(line, at: index + 1) } catch {
         problems.append(ConfigProblem(line: index + 1, message: "\(error)"))
@@ -75,23 +87,15 @@ package struct INI {
     return String(characters[..<(characters.indices.first(where: startsComment) ?? characters.count)]).trimmed
   }
 
-  /// UTF-8 or UTF-16, with or without a mark; anything else is taken as Latin-1.
-  private static func decode(_ bytes: [UInt8]) -> String {
-    var text = String(decoding: bytes, as: UTF8.self)
-    let isBigEndian = bytes.starts(with: [0xFE, 0xFF]) || bytes.first == 0
-    if isBigEndian || bytes.starts(with: [0xFF, 0xFE]) || bytes.dropFirst().first == 0 {
-      let units = stride(from: 1, to: bytes.count, by: 2).map { UInt16(bytes[$0]) << 8 | UInt16(bytes[$0 - 1]) }
-      text = String(decoding: isBigEndian ? units.map(\.byteSwapped) : units, as: UTF16.self)
-    } else if !text.utf8.elementsEqual(bytes) {
-      text = String(String.UnicodeScalarView(bytes.map { Unicode.Scalar($0) }))
-    }
+  /// Editors and web pages leave byte-order marks, end-of-file marks and unusual spaces that their users cannot see.
+  private static func withoutInvisibles(_ text: String) -> String {
     if text.utf8.allSatisfy({ $0 < 0x80 && $0 != 0x1A }) { return text }
     let kept = text.unicodeScalars.filter { $0 != "\u{FEFF}" && $0 != "\u{200B}" && $0 != "\u{1A}" }
     return String(String.UnicodeScalarView(kept.map { $0 == "\u{A0}" ? " " : $0 }))
   }
 }
 
-/// A mistake in a config file.
+/// A mistake in a config file, or a warning about it.
 package struct ConfigProblem: Equatable, Sendable {
   package let line: Int
   package let message: String

@@ -126,7 +126,7 @@ extension Banner {
     if let icon, IconLoader.isImage(icon), isLocal(icon) {
       do {
         banner.icon = try IconLoader(directories: [], isConfined: false).load(icon, longestSide: Limits.imageSide)
-          .dataURI()
+          .dataURI(isSymbolic: IconLoader.isSymbolic(icon))
       } catch {
         warnings.append("\(error)")
         banner.icon = title.trimmed.isEmpty && body.trimmed.isEmpty ? "bell" : nil

@@ -2,46 +2,85 @@ import Glibc
 
 /// The FIFO, or one client of the socket: what it has sent, and what it has yet to read.
 final class Connection {
+  /// What a connection may do while clients hold too much memory between them.
+  enum Ration {
+    case unlimited
+    /// Short commands, one at a time.
+    case short
+    /// It may finish the long command that it has begun.
+    case oneLong
+  }
+
+  enum Role { case watcher, follower, other }
+
+  /// A command up to this size is always read.
+  static let shortCommand: Int = 4096
   /// On the FIFO, what is unfinished ends after this much silence.
   private static let silence: Time = .milliseconds(100)
 
   let isFIFO: Bool
-  /// Its next command waits, because the last one is being worked on off the loop.
+  /// How many of its commands have been taken, and are not done.
+  var unfinishedCommands: Int = 0
+  /// Its next command must wait for those.
   var isBusy: Bool = false
   var isWatching: Bool = false
+  var ration: Ration = .unlimited
   /// The banners whose events it gets even when it is not watching.
   var followed: Set<String> = []
   var watch: EventLoop.Watch?
   private(set) var framer: LineFramer = LineFramer()
+  private(set) var isCutOff: Bool = false
+  /// When it last wrote, read, or had nothing to do.
+  private(set) var lastProgress: Time = .now
 
   private let descriptor: Descriptor
+  /// Nil if nobody reads.
+  private var outbox: Outbox?
   private var mayHaveCommand: Bool = false
   private var isReadable: Bool = false
   private var isInputOver: Bool = false
-  private var isDeaf: Bool
-  private var isCutOff: Bool = false
   private var silenceEnd: Time?
-  private var outbox: [UInt8] = []
-  private var sent: Int = 0
-  private var unreadEvents: Int = 0
 
-  init(_ descriptor: Descriptor, isFIFO: Bool) { (self.descriptor, self.isFIFO, isDeaf) = (descriptor, isFIFO, isFIFO) }
+  init(_ descriptor: Descriptor, isFIFO: Bool) {
+    self.descriptor = descriptor
+    self.isFIFO = isFIFO
+    outbox = isFIFO ? nil : Outbox()
+  }
 
-  private var unsent: Int { outbox.count - sent }
+  var role: Role { isWatching ? .watcher : followed.isEmpty ? .other : .follower }
+  var footprint: Int { framer.footprint + (outbox?.footprint ?? 0) }
+  var unsent: Int { outbox?.unsent ?? 0 }
+  var unreadEvents: Int { outbox?.unreadEvents ?? 0 }
+  var hasLongCommandBegun: Bool { !mayHaveCommand && framer.heldBytes > Self.shortCommand }
+
+  /// Whether it holds memory, and it is the client that we are waiting for.
+  var isStalled: Bool {
+    outbox?.isBlocked == true || (hasLongCommandBegun && !descriptor.waitUntilReadable(for: .zero))
+  }
+
   /// A client that does not read its replies is not read from.
-  private var mayProceed: Bool { !isBusy && !isCutOff && unsent < Limits.unreadBytes }
+  private var mayProceed: Bool {
+    guard !isBusy, !isCutOff else { return false }
+    switch ration {
+    case .unlimited: return unsent < Limits.unreadBytes
+    case .short: return unsent < Self.shortCommand && !hasLongCommandBegun
+    case .oneLong: return unsent < Self.shortCommand
+    }
+  }
 
   var nextWake: Time? { !mayProceed ? nil : mayHaveCommand || isReadable ? .zero : silenceEnd }
 
   var isFinished: Bool {
-    let isListening = !isDeaf && (unsent > 0 || isWatching || !followed.isEmpty)
-    return isCutOff || (isInputOver && !mayHaveCommand && !isBusy && !isListening)
+    let isListening = outbox != nil && (unsent > 0 || role != .other)
+    return isCutOff || (isInputOver && !mayHaveCommand && unfinishedCommands == 0 && !isListening)
   }
 
   func note(_ happened: EventLoop.Interest) {
     if !isInputOver, !happened.isDisjoint(with: [.reading, .ended]) { isReadable = true }
     // What a client wrote before it left still counts. A hang-up cannot be masked, so the watch has to go.
-    if !happened.isDisjoint(with: .ended) { (isDeaf, watch, outbox, sent) = (true, nil, [], 0) }
+    guard !happened.isDisjoint(with: .ended) else { return }
+    watch = nil
+    outbox = nil
   }
 
   /// The next command. It reads only when none is left, so a fast writer waits in the kernel and not in our memory.
@@ -52,10 +91,11 @@ final class Connection {
     let isSilenceOver = silenceEnd.map { now >= $0 } ?? false
     guard isReadable || isSilenceOver else { return nil }
     do {
-      if let bytes = try descriptor.read(upTo: 32768) {
+      if let bytes = try descriptor.read(upTo: ration == .short ? Self.shortCommand : 32768) {
         framer.append(bytes)
         isInputOver = bytes.isEmpty
         silenceEnd = isFIFO ? now + Self.silence : nil
+        if outbox?.isBlocked != true { lastProgress = now }
       } else {
         isReadable = false
         if isSilenceOver { endInput() }
@@ -71,39 +111,36 @@ final class Connection {
 
   private func endInput() {
     framer.end()
-    (silenceEnd, isReadable) = (nil, false)
+    silenceEnd = nil
+    isReadable = false
   }
 
-  /// Drops a command that has begun, and says whether there was one.
-  func abandonCommand() -> Bool {
-    guard !mayHaveCommand, framer.heldBytes > 0 else { return false }
+  /// Drops the command that has begun.
+  func abandonCommand() { framer.abandon() }
+
+  /// Hangs up, with the reason if the client can still take it.
+  func cutOff(because reason: String) {
+    send(event: JSON.compact(["event": "error", "message": reason]).lineBytes)
+    _ = try? outbox?.write(to: descriptor)
+    shutdown(descriptor.raw, Int32(SHUT_RDWR))
+    outbox = nil
     framer.abandon()
-    return true
+    isCutOff = true
   }
 
-  func send(reply: JSON) { if !isDeaf { outbox += reply.lineBytes } }
+  /// Nil if there is nobody to reply to.
+  func reserveReply() -> Outbox.Message? { outbox?.reserveReply() }
+  func fill(_ reply: Outbox.Message, with json: JSON) { outbox?.fill(reply, with: json) }
+  func send(event line: [UInt8]) { outbox?.add(event: line) }
 
-  func send(event line: [UInt8]) {
-    guard !isDeaf else { return }
-    outbox += line
-    unreadEvents += line.count
-  }
-
-  /// Writes what the client will take, and says whether it has now been cut off for not reading.
-  func flush() -> Bool {
-    while unsent > 0 {
-      let count = outbox[sent...].withUnsafeBytes {
-        Glibc.send(descriptor.raw, $0.baseAddress, $0.count, Int32(MSG_NOSIGNAL))
-      }
-      if count < 0 && errno == EAGAIN { break }
-      if count < 0 && errno != EINTR { (isDeaf, sent) = (true, outbox.count) }
-      sent += max(0, count)
+  /// Writes what the client will take.
+  func flush(at now: Time) {
+    do {
+      if unsent > 0, try outbox?.write(to: descriptor) ?? 0 > 0 { lastProgress = now }
+    } catch {
+      outbox = nil
     }
-    if sent > unsent { (outbox, sent) = (Array(outbox[sent...]), 0) }
-    unreadEvents = min(unreadEvents, unsent)
-    isCutOff = unreadEvents > Limits.unreadBytes
     if isFIFO, !framer.isUnfinished { silenceEnd = nil }
-    watch?.interest = [mayProceed && !isInputOver ? .reading : [], unsent > 0 ? .writing : []]
-    return isCutOff
+    watch?.interest = [mayProceed && !isInputOver ? .reading : [], outbox?.isBlocked == true ? .writing : []]
   }
 }

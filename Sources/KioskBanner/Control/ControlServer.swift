@@ -4,33 +4,50 @@ import Glibc
 /// Takes commands from the FIFO and the socket's clients in turn, and sends them events.
 final class ControlServer {
   /// How long commands may keep the loop from frames and touches.
-  private static let budget: Time = .milliseconds(3)
-  /// All that unfinished commands may hold between them.
-  private static let heldLimit: Int = 16 << 20
+  private static let turnTime: Time = .milliseconds(3)
+  /// Descriptors that are kept for everything but clients.
+  private static let spareDescriptors: Int = 64
+  /// A node that has been replaced is served on for those who have it open, but only the last one.
+  private static let nodesKept: Int = 2
 
+  var budget: ClientBudget = ClientBudget()
   private let loop: EventLoop
   private let log: Log
-  private let listener: Descriptor
-  private var listening: EventLoop.Watch?
+  private let clientLimit: Int
+  private var listening: [EventLoop.Watch] = []
   private var acceptAgain: Time?
   private var connections: [Connection] = []
   private var cursor: Int = 0
 
-  init(fifo: Descriptor, listener: Descriptor, loop: EventLoop, log: Log) throws {
-    (self.listener, self.loop, self.log) = (listener, loop, log)
-    try add(fifo, isFIFO: true)
-    listening = try loop.watch(listener) { [weak self] _ in self?.accept() }
+  init(loop: EventLoop, log: Log) {
+    self.loop = loop
+    self.log = log
+    let descriptors = Int(clamping: kn_raise_descriptor_limit())
+    clientLimit = min(Limits.clients, max(descriptors / 2, descriptors - Self.spareDescriptors))
   }
 
-  var clientCount: Int { connections.count - 1 }
+  var clientCount: Int { connections.count { !$0.isFIFO && !$0.isCutOff } }
   var isWatched: Bool { connections.contains(where: \.isWatching) }
-  var hasWork: Bool { connections.contains { $0.isBusy || $0.nextWake != nil } }
-  var nextWake: Time? { connections.reduce(acceptAgain) { .earliest($0, $1.nextWake) } }
+  var hasWork: Bool { connections.contains { $0.unfinishedCommands > 0 || $0.nextWake != nil } }
+  var hasRoom: Bool { budget.hasRoom(beside: connections) }
+  var nextWake: Time? { connections.reduce(.earliest(acceptAgain, budget.nextWake)) { .earliest($0, $1.nextWake) } }
+
+  func read(fifo: Descriptor) throws {
+    fifo.setNonBlocking()
+    try add(fifo, isFIFO: true)
+    for old in connections.filter(\.isFIFO).dropLast(Self.nodesKept) { connections.removeAll { $0 === old } }
+  }
+
+  func listen(on listener: Descriptor) throws {
+    listener.setNonBlocking()
+    let watch = try loop.watch(listener) { [weak self] _ in self?.accept(from: listener) }
+    listening = (listening + [watch]).suffix(Self.nodesKept)
+  }
 
   func serve(at now: Time, _ perform: (Connection, Result<Request, any Error>) -> Void) {
     if let acceptAgain, now >= acceptAgain {
       self.acceptAgain = nil
-      listening?.interest = .reading
+      for watch in listening { watch.interest = .reading }
     }
     var idle = 0
     while idle < connections.count {
@@ -42,13 +59,17 @@ final class ControlServer {
       }
       idle = 0
       perform(connection, Result { try piece.request() })
-      if .now - now > Self.budget { break }
+      if .now - now > Self.turnTime { break }
     }
-    if connections.reduce(0, { $0 + $1.framer.heldBytes }) > Self.heldLimit,
-      let largest = connections.max(by: { $0.framer.heldBytes < $1.framer.heldBytes }), largest.abandonCommand()
-    {
-      perform(largest, .failure(Problem("too many long commands are arriving at once; this one was skipped")))
+    var enforced = budget
+    enforced.enforce(on: connections, at: now) { connection in
+      guard connection.hasLongCommandBegun else {
+        return cutOff(connection, because: "clients hold too much memory, and this one was not reading")
+      }
+      connection.abandonCommand()
+      perform(connection, .failure(Problem("too many long commands are arriving at once; this one was skipped")))
     }
+    budget = enforced
   }
 
   /// Sends an event to the watchers, and to those who follow its banner.
@@ -69,11 +90,18 @@ final class ControlServer {
     }
   }
 
-  func flush() {
-    for connection in connections where connection.flush() {
-      log("a client left \(Limits.unreadBytes >> 20) MiB of events unread, and was disconnected")
+  func flush(at now: Time) {
+    for connection in connections {
+      connection.flush(at: now)
+      guard connection.unreadEvents > Limits.unreadBytes else { continue }
+      cutOff(connection, because: "it left \(Limits.unreadBytes >> 20) MiB of events unread")
     }
     connections.removeAll { !$0.isFIFO && $0.isFinished }
+  }
+
+  private func cutOff(_ connection: Connection, because reason: String) {
+    log("a client was disconnected: \(reason)")
+    connection.cutOff(because: "disconnected: \(reason)")
   }
 
   private func add(_ descriptor: Descriptor, isFIFO: Bool) throws {
@@ -84,22 +112,26 @@ final class ControlServer {
     connections.append(connection)
   }
 
-  private func accept() {
+  /// A newcomer may bring an alarm, so it is never turned away. The oldest of the commonest kind of client goes.
+  private func makeRoomForClient() {
+    guard connections.count > clientLimit, clientCount >= clientLimit else { return }
+    let clients = connections.filter { !$0.isFIFO && !$0.isCutOff }
+    let kinds = Dictionary(grouping: clients, by: \.role).values
+    guard let oldest = kinds.max(by: { $0.count < $1.count })?.first else { return }
+    cutOff(oldest, because: "the daemon has \(clientLimit) clients, and this was the oldest of its kind")
+  }
+
+  private func accept(from listener: Descriptor) {
     for _ in 0..<16 {
       do {
         let client = try Descriptor(kn_accept(listener.raw), "accepting a client")
-        guard clientCount >= Limits.clients else {
-          try add(client, isFIFO: false)
-          continue
-        }
-        let refusal = Connection(client, isFIFO: false)
-        refusal.send(reply: .refusal(Problem("the daemon has \(Limits.clients) clients already; close some of them")))
-        _ = refusal.flush()
+        makeRoomForClient()
+        try add(client, isFIFO: false)
       } catch {
         guard (error as? SystemError)?.code != EAGAIN else { return }
         // With no descriptor to spare the listener stays readable, and would spin the loop.
         log("\(error)")
-        listening?.interest = []
+        for watch in listening { watch.interest = [] }
         acceptAgain = .now + .milliseconds(200)
         return
       }

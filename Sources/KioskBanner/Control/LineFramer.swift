@@ -21,12 +21,16 @@ package struct LineFramer {
   private var start: Int = 0, scanned: Int = 0
   /// A pretty-printed object so far.
   private var block: [UInt8]?
+  /// How many of its braces are open, going by the lines that start or end with one.
+  private var depth: Int = 0
   private var isSkippingLine: Bool = false, isSkippingBlock: Bool = false, isEnding: Bool = false
   /// How many lines have been taken.
   package private(set) var lineNumber: Int = 0
 
   package init(limit: Int = Limits.commandBytes) { self.limit = limit }
 
+  /// The memory that it has taken.
+  package var footprint: Int { bytes.capacity + (block?.capacity ?? 0) }
   package var heldBytes: Int { bytes.count - start + (block?.count ?? 0) }
   /// Whether a command has begun and not ended.
   package var isUnfinished: Bool { heldBytes > 0 || isSkippingLine || isSkippingBlock }
@@ -76,15 +80,23 @@ package struct LineFramer {
   }
 
   private mutating func take(_ line: ArraySlice<UInt8>, inBlock: Bool) -> Piece? {
-    guard let last = line.lastIndex(where: { $0 != 0x20 && $0 != 0x09 }) else { return nil }
-    let alone = last == line.startIndex ? line[last] : 0
+    let isInk: (UInt8) -> Bool = { $0 != 0x20 && $0 != 0x09 }
+    guard let first = line.firstIndex(where: isInk), let last = line.lastIndex(where: isInk) else { return nil }
+    let alone = first == last ? line[last] : 0
     guard inBlock || alone == UInt8(ascii: "{") else { return line.count > limit ? .oversize : .command(Array(line)) }
-    if !inBlock { block = [] }
+    if !inBlock {
+      block = []
+      depth = 0
+    }
+    if line[first] == UInt8(ascii: "}") { depth -= 1 }
+    if line[last] == UInt8(ascii: "{") { depth += 1 }
+    // An indented `}` may close an inner object. One in the first column always ends the command.
+    let isEnd = alone == UInt8(ascii: "}") && (first == line.startIndex || depth <= 0)
     block?.append(contentsOf: line)
     let isOver = (block?.count ?? 0) > limit
     block?.append(0x0A)
     if isOver { (block, isSkippingBlock) = (nil, true) }
-    return (alone == UInt8(ascii: "}") ? closeBlock() : nil) ?? (isOver ? .oversize : nil)
+    return (isEnd ? closeBlock() : nil) ?? (isOver ? .oversize : nil)
   }
 
   private mutating func closeBlock() -> Piece? {

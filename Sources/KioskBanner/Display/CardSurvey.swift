@@ -56,16 +56,6 @@ package struct CardSurvey {
     package var isLit: Bool { isConnected && mode != nil }
   }
 
-  package struct Plane {
-    package var id: UInt32 = 0
-    package var kind: String = "Overlay"
-    package var crtcs: UInt32 = 0
-    package var isFree: Bool = true
-    package var hasAlpha: Bool = true
-    /// The highest that it can go.
-    package var level: UInt64 = 0
-  }
-
   package var driver: String = ""
   package var crtcs: [UInt32] = []
   package var outputs: [Output] = []
@@ -74,19 +64,11 @@ package struct CardSurvey {
   /// The output with this key, or with 0, the first that is lit.
   package func output(key: Int32) -> Output? { outputs.first { $0.isLit && (key == 0 || $0.key == key) } }
 
-  /// The overlay planes that can blend over an output, topmost first.
-  package func overlays(on output: Output) -> [Plane] {
-    planes.filter { $0.kind == "Overlay" && $0.hasAlpha && $0.crtcs & output.crtcBit != 0 }
-      .sorted { ($0.level, $0.id) > ($1.level, $1.id) }
-  }
-
-  /// The output and plane to use. Each `attempt` takes the next free plane, in case the driver refused the last.
-  package func choose(output key: Int32, attempt: Int32) throws(LeaseFailure) -> (output: Output, plane: Plane) {
+  /// The output with this key, if it is lit and has an overlay plane that we could use.
+  package func choose(output key: Int32) throws(LeaseFailure) -> Output {
     guard let output = output(key: key) else { throw .dark }
-    let all = overlays(on: output)
-    let free = all.filter(\.isFree)
-    guard !free.isEmpty else { throw all.isEmpty ? .noPlane : .planesBusy }
-    return (output, free[Int(attempt.magnitude) % free.count])
+    guard !planes.overlays(onCRTC: output.crtcBit).isEmpty else { throw .noPlane }
+    return output
   }
 
   package static func name(ofOutput key: Int32) -> String {
@@ -137,16 +119,26 @@ extension CardSurvey.Output {
   }
 }
 
-extension CardSurvey.Plane {
+extension Plane {
   init?(id: UInt32, card: Int32) {
     guard let plane = drmModeGetPlane(card, id) else { return nil }
     defer { drmModeFreePlane(plane) }
     let found = plane.pointee
     let properties = Properties(of: id, on: card)
-    self.init(
-      id: id, kind: properties["type"]?.choice ?? "Overlay", crtcs: found.possible_crtcs, isFree: found.fb_id == 0,
-      hasAlpha: items(found.formats, found.count_formats).contains(KN_FORMAT_ARGB8888),
-      level: properties["zpos"].map { $0.isImmutable ? $0.value : $0.maximum ?? 0 } ?? 0)
+    self.init(id: id, crtcs: found.possible_crtcs, crtc: found.crtc_id, framebuffer: found.fb_id)
+    kind = properties["type"]?.choice.flatMap(Kind.init) ?? .overlay
+    hasBlendMode = properties["pixel blend mode"] != nil
+    if let zpos = properties["zpos"] {
+      level = zpos.value
+      highestLevel = zpos.isImmutable ? zpos.value : zpos.maximum ?? 0
+    }
+    // The plain list has the formats of every layout, compressed ones too.
+    takesOurPixels = items(found.formats, found.count_formats).contains(KN_FORMAT_ARGB8888)
+    guard let table = properties["IN_FORMATS"], let blob = drmModeGetPropertyBlob(card, UInt32(clamping: table.value))
+    else { return }
+    defer { drmModeFreePropertyBlob(blob) }
+    let bytes = Array(UnsafeRawBufferPointer(start: blob.pointee.data, count: Int(blob.pointee.length)))
+    takesOurPixels = FormatTable(bytes: bytes).hasLinear(KN_FORMAT_ARGB8888)
   }
 }
 

@@ -9,20 +9,21 @@ final class DRMCard: KMS {
   private let file: Descriptor
   private let connector: UInt32
   private let crtc: UInt32
-  private let plane: UInt32
-  private let planeProperties: Properties
+  /// The card's CRTCs as this descriptor numbers them.
+  private let crtcs: [UInt32]
+  private let planes: [Plane]
   /// The mode that we set, when the output is ours.
   private var ownMode: drmModeModeInfo?
   private var memory: [UInt32: (handle: UInt32, mapping: Mapping)] = [:]
 
-  /// Takes an overlay plane of a lease.
-  convenience init(lease: Descriptor, output key: Int32, attempt: Int32) throws {
+  /// Takes an output of a lease, with its planes.
+  convenience init(lease: Descriptor, output key: Int32) throws {
     guard drmSetClientCap(lease.raw, UInt64(DRM_CLIENT_CAP_ATOMIC), 1) == 0 else {
       throw Outage("the descriptor is not a DRM device whose driver has atomic commits")
     }
     let survey = try CardSurvey(card: lease.raw)
-    let (output, plane) = try survey.choose(output: key, attempt: attempt)
-    self.init(lease, driver: survey.driver, connector: output.id, crtc: output.crtc, plane: plane.id, mode: nil)
+    let output = try survey.choose(output: key)
+    self.init(lease, survey: survey, connector: output.id, crtc: output.crtc, mode: nil)
   }
 
   /// Becomes the master of a card, and takes a whole output in its preferred mode.
@@ -40,39 +41,64 @@ final class DRMCard: KMS {
       let reachable = drmModeConnectorGetPossibleCrtcs(file.raw, connector)
       let spare = survey.crtcs.enumerated().first { reachable >> UInt32($0.offset) & 1 != 0 }?.element
       guard let preferred, let crtc = output.crtc != 0 ? output.crtc : spare else { continue }
-      self.init(file, driver: survey.driver, connector: output.id, crtc: crtc, plane: 0, mode: preferred)
+      self.init(file, survey: survey, connector: output.id, crtc: crtc, mode: preferred)
       return
     }
     throw Outage.dark
   }
 
-  private init(
-    _ file: Descriptor, driver: String, connector: UInt32, crtc: UInt32, plane: UInt32, mode: drmModeModeInfo?
-  ) {
-    (self.file, self.driver, self.connector, self.crtc, self.plane) = (file, driver, connector, crtc, plane)
-    (ownMode, isPrimary, planeProperties) = (mode, mode != nil, Properties(of: plane, on: file.raw))
+  private init(_ file: Descriptor, survey: CardSurvey, connector: UInt32, crtc: UInt32, mode: drmModeModeInfo?) {
+    self.file = file
+    self.connector = connector
+    self.crtc = crtc
+    driver = survey.driver
+    crtcs = survey.crtcs
+    planes = survey.planes
+    ownMode = mode
+    isPrimary = mode != nil
     orientation = Rotation(panelOrientation: Properties(of: connector, on: file.raw)["panel orientation"]?.choice)
     file.setNonBlocking()
   }
 
-  var hasBlendMode: Bool { planeProperties["pixel blend mode"] != nil }
   var events: Descriptor? { file }
 
   func readState() throws -> OutputState {
-    var state = OutputState(isMaster: drmIsMaster(file.raw) != 0, mode: nil, isActive: true, framebuffer: 0)
-    guard state.isMaster, let output = CardSurvey.Output(id: connector, crtcs: [crtc], card: file.raw) else {
+    var state = OutputState(isMaster: drmIsMaster(file.raw) != 0, output: CardSurvey.Output(isConnected: false))
+    guard state.isMaster, let output = CardSurvey.Output(id: connector, crtcs: crtcs, card: file.raw) else {
       return state
     }
-    state.mode = output.isConnected ? ownMode.map(Mode.init) ?? output.mode : nil
-    if isPrimary, let found = drmModeGetCrtc(file.raw, crtc) {
-      state.framebuffer = found.pointee.buffer_id
-      drmModeFreeCrtc(found)
-    } else if let found = drmModeGetPlane(file.raw, plane) {
-      state.framebuffer = found.pointee.fb_id
+    state.output = output
+    if let ownMode {
+      state.output.mode = Mode(ownMode)
+      state.output.crtcBit = 1
+      state.planes = [ownPlane()]
+    } else {
       state.isActive = Properties(of: crtc, on: file.raw)["ACTIVE"]?.value != 0
-      drmModeFreePlane(found)
+      state.planes = planes.map(current)
     }
     return state
+  }
+
+  /// A plane with what is on it now. Properties are slow to read, and only those of a plane in use matter.
+  private func current(_ known: Plane) -> Plane {
+    guard let found = drmModeGetPlane(file.raw, known.id) else { return known }
+    defer { drmModeFreePlane(found) }
+    var plane = known
+    plane.crtc = found.pointee.crtc_id
+    plane.framebuffer = found.pointee.fb_id
+    if plane.framebuffer != 0, memory[plane.framebuffer] == nil, planes.contains(where: { $0.highestLevel > 0 }) {
+      plane.level = Properties(of: plane.id, on: file.raw)["zpos"]?.value ?? 0
+    }
+    return plane
+  }
+
+  /// When the output is ours, its whole picture stands in for a plane, which is free unless it has our buffer.
+  private func ownPlane() -> Plane {
+    var plane = Plane(crtcs: 1)
+    guard let found = drmModeGetCrtc(file.raw, crtc) else { return plane }
+    defer { drmModeFreeCrtc(found) }
+    if memory[found.pointee.buffer_id] != nil { plane.framebuffer = found.pointee.buffer_id }
+    return plane
   }
 
   func makeBuffer(for area: Rect) throws -> PlaneBuffer {
@@ -96,7 +122,7 @@ final class DRMCard: KMS {
     }
   }
 
-  func commit(_ buffer: PlaneBuffer, testOnly: Bool) throws {
+  func commit(_ buffer: PlaneBuffer, to plane: Plane, testOnly: Bool) throws {
     if var mode = ownMode {
       var connector = connector
       if !testOnly {
@@ -104,12 +130,13 @@ final class DRMCard: KMS {
       }
       return
     }
+    let planeProperties = Properties(of: plane.id, on: file.raw)
     let request = drmModeAtomicAlloc()
     let area = buffer.surface.area
     defer { drmModeAtomicFree(request) }
     func set(_ name: String, _ value: (Properties.Property) -> UInt64?) {
       guard let property = planeProperties[name], !property.isImmutable, let value = value(property) else { return }
-      drmModeAtomicAddProperty(request, plane, property.id, value)
+      drmModeAtomicAddProperty(request, plane.id, property.id, value)
     }
     let geometry = [
       "FB_ID": Int(buffer.id), "CRTC_ID": Int(crtc), "CRTC_X": area.x, "CRTC_Y": area.y, "CRTC_W": area.width,

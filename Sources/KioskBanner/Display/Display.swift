@@ -13,8 +13,8 @@ package struct Outage: Error, Equatable {
 
 package enum DisplayHealth: Equatable {
   case on
-  /// Blanked. The display is empty when it comes on again.
-  case off
+  /// Nothing can be seen for now. The display is empty when it comes on again.
+  case out(Outage)
   /// No use any more: close it, and look for another.
   case lost(Outage)
 }
@@ -22,6 +22,8 @@ package enum DisplayHealth: Equatable {
 /// One screen, in one mode. It is made on a worker, and belongs to the loop from `start` on.
 package protocol Display: AnyObject {
   var backend: String { get }
+  /// The connector, such as HDMI-A-1, if it is known.
+  var outputName: String? { get }
   var panel: Size { get }
   /// How the hardware says that the picture must be turned.
   var orientation: Rotation { get }
@@ -35,8 +37,18 @@ package protocol Display: AnyObject {
   func beginFrame(at now: Time) -> Time?
   /// Shows `frame`, which stays as it is until the next one begins. `band` holds all that it may soon cover.
   func present(_ frame: Frame, damage: Damage, band: Rect, at now: Time)
+  /// There is nothing to show. Says whether it can be kept at no cost; if it cannot, it is closed.
+  func rest() -> Bool
+  /// Ends a rest, and calls `done` once `health` is up to date.
+  func wake(then done: @escaping () -> Void)
   /// Leaves the screen as the app has it.
   func close()
+}
+
+extension Display {
+  package var outputName: String? { nil }
+  package func rest() -> Bool { false }
+  package func wake(then done: @escaping () -> Void) { done() }
 }
 
 /// Spaces frames by a timer, where there is no vblank.

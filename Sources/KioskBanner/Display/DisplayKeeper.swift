@@ -1,5 +1,5 @@
-/// Has a display while there is something to show, and none otherwise: an idle daemon holds nothing of the app's
-/// and needs no timer. When the display is lost it looks for another.
+/// Has a working display while there is something to show, and looks for another when that is lost. With nothing to
+/// show it needs no timer: the display is closed, or rests.
 package final class DisplayKeeper {
   package struct Report: Equatable {
     package var outage: Outage? = Outage("the daemon has not looked for a display yet")
@@ -7,6 +7,7 @@ package final class DisplayKeeper {
     /// As the viewer sees it.
     package var size: Size?
     package var rotation: Rotation = .upright
+    package var outputName: String?
 
     package var json: JSON {
       .compact([
@@ -18,143 +19,235 @@ package final class DisplayKeeper {
     }
   }
 
+  private enum State {
+    /// Nothing is wanted, and nothing is held.
+    case idle
+    /// Nothing is wanted, and the display is kept for next time.
+    case resting(any Display)
+    /// The display that rested is finding out whether it still works.
+    case waking(any Display)
+    /// A worker is opening a display: a first one, or one that is better than the stopgap in use.
+    case looking(stopgap: (any Display)?)
+    case retrying(at: Time)
+    /// With a time, the display is a stopgap, and a better one is looked for then.
+    case active(any Display, upgradeAt: Time?)
+  }
+
   private static let linger: Time = .seconds(1)
   private static let retries: ClosedRange<Time> = .milliseconds(50)...(.seconds(2))
   /// Our own opening and closing of nodes is reported too, and is no reason to look again.
   private static let echo: Time = .milliseconds(300)
 
   package private(set) var report: Report = Report()
-  package private(set) var display: (any Display)?
-  package private(set) var isLooking: Bool = false
   private let loop: EventLoop
   private let errands: any Errands
   private let clock: () -> Time
   private var source: any DisplaySource
   private var rotation: Rotation?
-  private var wantedUntil: Time = .zero
-  private var isNeeded: Bool = false
-  private var isAwake: Bool = false
-  private var nextLook: Time?
-  private var delay: Time = retries.lowerBound
-  private var attempt: Int32 = 0
-  private var changed: Time = .zero
+  private var state: State = .idle
+  /// Nil while there is something to show.
+  private var wantedUntil: Time? = .zero
+  private var retryDelay: Time = retries.lowerBound
+  /// When a display was last opened or closed.
+  private var lastChange: Time = .zero
+  /// Those who wait for the first answer after idling; nil once `report` is up to date.
   private var waiters: [() -> Void]?
 
   package init(
     source: any DisplaySource, rotation: Rotation?, loop: EventLoop, errands: any Errands,
     clock: @escaping () -> Time = { .now }
   ) {
+    self.source = source
+    self.rotation = rotation
+    self.loop = loop
+    self.errands = errands
     self.clock = clock
-    (self.source, self.rotation, self.loop, self.errands) = (source, rotation, loop, errands)
+  }
+
+  /// The display to draw on.
+  package var display: (any Display)? {
+    switch state {
+    case .active(let display, _), .looking(let display?): display
+    case .idle, .resting, .waking, .looking, .retrying: nil
+    }
+  }
+
+  package var isLooking: Bool {
+    switch state {
+    case .looking, .waking: true
+    case .idle, .resting, .retrying, .active: false
+    }
+  }
+
+  /// The display in use, or the one that is kept.
+  private var held: (any Display)? {
+    switch state {
+    case .resting(let kept), .waking(let kept): kept
+    case .idle, .looking, .retrying, .active: display
+    }
   }
 
   package var nextWake: Time? {
-    let sleep = isAwake && !isNeeded && !isLooking && !source.isPermanent ? wantedUntil : nil
-    return .earliest(display?.nextWake, .earliest(isLooking ? nil : nextLook, sleep))
+    let sleep = source.isPermanent ? nil : wantedUntil
+    switch state {
+    case .idle, .resting, .waking, .looking: return held?.nextWake
+    case .retrying(let due): return .earliest(due, sleep)
+    case .active(let display, let upgradeAt): return .earliest(display.nextWake, .earliest(upgradeAt, sleep))
+    }
   }
 
   package func use(_ source: any DisplaySource, rotation: Rotation?, at now: Time) {
-    (self.source, self.rotation) = (source, rotation)
-    close(at: now)
-    (nextLook, wantedUntil) = (now, now + Self.linger)
+    self.source = source
+    self.rotation = rotation
+    want(at: now)
+    if case .looking(let stopgap) = state {
+      stopgap?.close()
+      state = .looking(stopgap: nil)
+    } else {
+      close(at: now)
+      look()
+    }
   }
 
   /// Calls `body` once `report` is up to date, which after idling takes a look.
   package func whenKnown(at now: Time, _ body: @escaping () -> Void) {
-    wantedUntil = now + Self.linger
-    if !isAwake {
-      (isAwake, waiters) = (true, [])
-      look()
-    }
+    want(at: now)
+    wakeUp()
     if waiters == nil { body() } else { waiters?.append(body) }
   }
 
   /// A device node came, went, or was opened or closed.
   package func hardwareChanged(at now: Time, isWatched: Bool) {
-    guard now - changed > Self.echo, isAwake || isWatched else { return }
-    if isWatched { wantedUntil = now + Self.linger }
-    if display == nil || display?.backend == "fbdev" {
-      (nextLook, delay) = (now + Self.retries.lowerBound, Self.retries.lowerBound)
+    // A lease that outlives its app keeps the console from coming back, so one that rests is always checked.
+    if case .resting = state { return wakeUp() }
+    guard now - lastChange > Self.echo else { return }
+    if isWatched { want(at: now) }
+    let soon = now + Self.retries.lowerBound
+    switch state {
+    case .idle where isWatched, .retrying: state = .retrying(at: soon)
+    case .active(let display, _) where display is FramebufferDisplay: state = .active(display, upgradeAt: soon)
+    default: return
     }
+    retryDelay = Self.retries.lowerBound
   }
 
   package func turn(at now: Time, isNeeded: Bool) {
-    if isNeeded || self.isNeeded { wantedUntil = now + Self.linger }
-    self.isNeeded = isNeeded
-    display?.service(at: now)
-    if case .lost(let outage)? = display?.health {
-      // One that fails soon after each start is retried ever more slowly, and on another plane.
-      if now - changed > Self.retries.upperBound {
-        (delay, attempt, nextLook) = (Self.retries.lowerBound, 0, now)
-      } else {
-        backOff(at: now)
-      }
-      report = Report(outage: outage)
-      close(at: now)
-    }
-    if let display {
-      let turn = rotation ?? display.orientation
-      report = Report(
-        outage: display.health == .on ? nil : .dark, backend: display.backend, size: turn.turn(display.panel),
-        rotation: turn)
-    }
-    guard !isLooking else { return }
-    if now >= wantedUntil && !source.isPermanent {
-      if isAwake { close(at: now) }
-      (isAwake, nextLook, delay, attempt) = (false, nil, Self.retries.lowerBound, 0)
-    } else if nextLook.map({ $0 <= now }) ?? !isAwake {
-      isAwake = true
-      look()
+    wantedUntil = isNeeded ? nil : wantedUntil ?? now + Self.linger
+    held?.service(at: now)
+    if case .lost(let outage)? = held?.health { lose(to: outage, at: now) }
+    if let display { describe(display) }
+    let isWanted = source.isPermanent || wantedUntil.map { now < $0 } ?? true
+    switch state {
+    case .idle, .resting: if isWanted { wakeUp() }
+    case .waking, .looking: break
+    case .retrying where !isWanted, .active where !isWanted: goIdle(at: now)
+    case .retrying(let due), .active(_, let due?): if now >= due { look() }
+    case .active: break
     }
   }
 
   package func close(at now: Time) {
-    display?.close()
-    (display, changed) = (nil, now)
+    held?.close()
+    state = .idle
+    lastChange = now
+  }
+
+  private func want(at now: Time) { if wantedUntil != nil { wantedUntil = now + Self.linger } }
+
+  private func goIdle(at now: Time) {
+    retryDelay = Self.retries.lowerBound
+    if let display, display.rest() { state = .resting(display) } else { close(at: now) }
+  }
+
+  private func wakeUp() {
+    switch state {
+    case .idle:
+      waiters = waiters ?? []
+      look()
+    case .resting(let display):
+      waiters = []
+      state = .waking(display)
+      display.wake { [self] in
+        guard case .waking(let waking) = state, waking === display else { return }
+        state = .active(display, upgradeAt: nil)
+        finishLooking()
+      }
+    case .waking, .looking, .retrying, .active: break
+    }
+  }
+
+  private func describe(_ display: any Display) {
+    let turn = rotation ?? display.orientation
+    report = Report(
+      outage: nil, backend: display.backend, size: turn.turn(display.panel), rotation: turn,
+      outputName: display.outputName)
+    if case .out(let outage) = display.health { report.outage = outage }
+  }
+
+  private func lose(to outage: Outage, at now: Time) {
+    let hadLasted = now - lastChange > Self.retries.upperBound
+    let before = state
+    report = Report(outage: outage)
+    close(at: now)
+    if case .looking = before {
+      state = .looking(stopgap: nil)
+    } else if waiters != nil {
+      look()
+    } else if hadLasted {
+      retryDelay = Self.retries.lowerBound
+      state = .retrying(at: now)
+    } else {
+      state = .retrying(at: nextRetry(after: now))
+    }
   }
 
   private func look() {
     let source = source
-    let attempt = attempt
-    let isUpgrade = display != nil
-    (isLooking, nextLook) = (true, nil)
-    errands.run {
-      Result { isUpgrade ? source.openBetter() : try source.open(attempt: attempt) }
+    let stopgap = display
+    state = .looking(stopgap: stopgap)
+    errands.run { [isUpgrade = stopgap != nil] in
+      Result { isUpgrade ? source.openBetter() : try source.open() }
     } then: { [self] result in
-      isLooking = false
-      guard source === self.source else {
+      guard case .looking = state, source === self.source else {
         try? result.get()?.close()
-        return look()
+        if case .looking = state { look() }
+        return
       }
       adopt(result, at: clock())
-      turn(at: clock(), isNeeded: isNeeded)
-      let ready = waiters ?? []
-      waiters = nil
-      for body in ready { body() }
+      finishLooking()
     }
+  }
+
+  private func finishLooking() {
+    turn(at: clock(), isNeeded: wantedUntil == nil)
+    guard !isLooking, let ready = waiters else { return }
+    waiters = nil
+    for body in ready { body() }
   }
 
   private func adopt(_ result: Result<(any Display)?, any Error>, at now: Time) {
+    // An app that has only just opened its card becomes master a little later, so a stopgap is looked past a few times.
+    let isHopeful = retryDelay < Self.retries.upperBound
     do {
-      if let found = try result.get() {
-        close(at: now)
-        display = found
-        try found.start(on: loop)
-        if delay == Self.retries.lowerBound || found.backend != "fbdev" {
-          nextLook = nil
-          return
-        }
+      guard let found = try result.get() else {
+        let retry = isHopeful || display == nil ? nextRetry(after: now) : nil
+        state = display.map { .active($0, upgradeAt: retry) } ?? .retrying(at: retry ?? now)
+        return
       }
-      // An app that has only just opened its card becomes master a little later.
-      if display == nil || delay < Self.retries.upperBound { backOff(at: now) }
+      close(at: now)
+      let isStopgap = found is FramebufferDisplay && retryDelay > Self.retries.lowerBound && isHopeful
+      state = .active(found, upgradeAt: isStopgap ? nextRetry(after: now) : nil)
+      try found.start(on: loop)
     } catch {
       close(at: now)
       report = Report(outage: (error as? LeaseFailure)?.outage ?? Outage(error))
-      backOff(at: now)
+      state = .retrying(at: nextRetry(after: now))
     }
   }
 
-  private func backOff(at now: Time) {
-    (nextLook, delay, attempt) = (now + delay, min(delay + delay, Self.retries.upperBound), attempt &+ 1)
+  /// Each retry waits twice as long as the last, up to a limit.
+  private func nextRetry(after now: Time) -> Time {
+    defer { retryDelay = min(retryDelay + retryDelay, Self.retries.upperBound) }
+    return now + retryDelay
   }
 }

@@ -4,8 +4,7 @@ import Glibc
 package protocol DisplaySource: AnyObject {
   /// Whether its display is kept even while nothing shows.
   var isPermanent: Bool { get }
-  /// `attempt` counts the failures since one last worked.
-  func open(attempt: Int32) throws -> any Display
+  func open() throws -> any Display
   /// A display to use instead of a framebuffer, if one has turned up.
   func openBetter() -> (any Display)?
 }
@@ -35,16 +34,16 @@ package final class MachineDisplays: DisplaySource {
     if case .offscreen = options.backend { true } else { options.backend == .drmOwn }
   }
 
-  package func open(attempt: Int32) throws -> any Display {
+  package func open() throws -> any Display {
     if case .offscreen(let size) = options.backend { return try OffscreenDisplay(size: size) }
-    guard case .helper = lessor else { return try plane(attempt: attempt) }
+    guard case .helper = lessor else { return try plane() }
     let nodes = try DisplayNodes(options)
     switch options.backend {
     case .fbdev: return try framebuffer(nodes)
     case .drmOwn: return try own(nodes)
     default: break
     }
-    do { return try plane(attempt: attempt) } catch let failure as LeaseFailure {
+    do { return try plane() } catch let failure as LeaseFailure {
       // With no master in sight the framebuffer is what shows, unless it says otherwise itself.
       guard options.backend == .auto, failure.mayHaveNoMaster, !nodes.framebuffers.isEmpty else { throw failure.outage }
       do { return try framebuffer(nodes) } catch let outage as Outage where outage == FramebufferDisplay.hidden {
@@ -53,19 +52,19 @@ package final class MachineDisplays: DisplaySource {
     }
   }
 
-  package func openBetter() -> (any Display)? { options.backend == .auto ? try? plane(attempt: 0) : nil }
+  package func openBetter() -> (any Display)? { options.backend == .auto ? try? plane() : nil }
 
-  private func plane(attempt: Int32) throws -> any Display {
+  private func plane() throws -> any Display {
     var holder: Descriptor?
     let lease: Descriptor
     let key = options.output.flatMap(CardSurvey.key) ?? 0
     switch lessor {
     case .given(let given): lease = given
-    case .master(let master): lease = try Leasing.lease(from: master, output: key, attempt: attempt)
+    case .master(let master): lease = try Leasing.lease(from: master, output: key)
     case .helper(let helper):
-      (lease, holder) = try helper.lease(cards: DisplayNodes(options).cards, output: key, attempt: attempt)
+      (lease, holder) = try helper.lease(cards: DisplayNodes(options).cards, output: key)
     }
-    let card = try DRMCard(lease: lease, output: key, attempt: attempt)
+    let card = try DRMCard(lease: lease, output: key)
     lastOrientation = card.orientation
     return try PlaneDisplay(card, backend: "drm", holder: holder, options: options, errands: errands)
   }

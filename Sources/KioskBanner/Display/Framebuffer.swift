@@ -51,6 +51,13 @@ package final class Framebuffer {
     return kn_fb_vblank(file.raw, &info) != 0 && errno == EBUSY
   }
 
+  /// Has DRM's emulation light its outputs, as nothing may have where there is no console. Panning to where the
+  /// picture is already does that, and fails harmlessly if an app has become master meanwhile.
+  func light() {
+    var variable = fb_var_screeninfo()
+    if kn_fb_variable(file.raw, &variable) == 0 { kn_fb_pan(file.raw, &variable) }
+  }
+
   /// The sysfs directories of the outputs behind it; none unless it is a DRM card's.
   var outputs: [String] {
     Files.matching("/sys/class/graphics/\((Files.realPath(path) ?? path).lastComponent)/device/drm/card*/card*-*")

@@ -8,6 +8,8 @@ final class FramebufferDisplay: Display {
   static let hidden: Outage = Outage(
     "a KMS app holds the display, so the framebuffer does not show; use --display auto")
 
+  private static let unlit: Outage = Outage("the framebuffer is on no output; start the app, or use --display drm-own")
+
   let backend: String = "fbdev"
   let orientation: Rotation
   private(set) var health: DisplayHealth = .on
@@ -24,6 +26,7 @@ final class FramebufferDisplay: Display {
   private var nextCheck: Time = .zero
   private var appDrew: Time = .zero
   private var isLayoutStale: Bool = false
+  private var hasTriedLighting: Bool = false
 
   /// The app's pixels are kept in `directory`, so that the next daemon can put them back if this one is killed.
   init(_ device: Framebuffer, orientation: Rotation, directory: String?) throws {
@@ -65,6 +68,10 @@ final class FramebufferDisplay: Display {
 
   func present(_ frame: Frame, damage: Damage, band: Rect, at now: Time) {
     self.frame = frame
+    if !band.isEmpty, !hasTriedLighting {
+      hasTriedLighting = true
+      if !isOnAnOutput { device.light() }
+    }
     guard followPan() else { return }
     for area in damage.areas { saveUnder.show(frame, rows: area.y..<area.maxY, origin: origin, isDamaged: true) }
   }
@@ -88,6 +95,9 @@ final class FramebufferDisplay: Display {
     return health == .on
   }
 
+  private var isOnAnOutput: Bool { outputs.isEmpty || outputs.contains { Files.text($0 + "/enabled") != "disabled" } }
+  private var isConnected: Bool { outputs.contains { Files.text($0 + "/status") != "disconnected" } }
+
   private func checkOutput() {
     guard !device.isHidden else {
       health = .lost(Self.hidden)
@@ -96,8 +106,12 @@ final class FramebufferDisplay: Display {
     let isLit =
       outputs.isEmpty
       || outputs.contains { Files.text($0 + "/dpms") != "Off" && Files.text($0 + "/status") != "disconnected" }
-    health = isLit ? .on : .off
-    guard !isLit, frame != nil else { return }
+    if !isOnAnOutput, isConnected {
+      health = hasTriedLighting ? .out(Self.unlit) : .on
+    } else {
+      health = isLit ? .on : .out(.dark)
+    }
+    guard health != .on, frame != nil else { return }
     frame = nil
     saveUnder.restore()
   }

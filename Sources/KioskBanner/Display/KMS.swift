@@ -10,18 +10,16 @@ package struct Mode: Equatable {
   }
 }
 
-/// How an output and our plane stand.
+/// How an output and its planes stand.
 package struct OutputState {
   package var isMaster: Bool
-  /// Nil when the output is unplugged or has no mode.
-  package var mode: Mode?
-  package var isActive: Bool
-  /// The framebuffer on our plane, whoever put it there; 0 for none.
-  package var framebuffer: UInt32
+  package var output: CardSurvey.Output
+  /// False while the screen is blanked.
+  package var isActive: Bool = true
+  package var planes: [Plane] = []
 
-  package init(isMaster: Bool, mode: Mode?, isActive: Bool, framebuffer: UInt32) {
-    (self.isMaster, self.mode, self.isActive, self.framebuffer) = (isMaster, mode, isActive, framebuffer)
-  }
+  /// Nil when the output is unplugged or has no mode.
+  var mode: Mode? { output.isConnected ? output.mode : nil }
 }
 
 /// A zeroed framebuffer. Its memory may be write-combined, so it is never read.
@@ -32,13 +30,11 @@ package struct PlaneBuffer {
   package init(id: UInt32, surface: Surface) { (self.id, self.surface) = (id, surface) }
 }
 
-/// One plane of one output: all that the display asks of the kernel. The two vblank calls are made on the loop.
+/// One output and its planes: all that the display asks of the kernel. The two vblank calls are made on the loop.
 /// The rest may block for a frame, and are made on one worker.
 package protocol KMS: AnyObject {
   var driver: String { get }
   var orientation: Rotation { get }
-  /// Whether the plane can be told that its pixels are premultiplied.
-  var hasBlendMode: Bool { get }
   /// The plane is the output's only picture, so it must cover the screen and stay on.
   var isPrimary: Bool { get }
   /// Readable when a vblank has come.
@@ -46,8 +42,8 @@ package protocol KMS: AnyObject {
 
   func readState() throws -> OutputState
   func makeBuffer(for area: Rect) throws -> PlaneBuffer
-  /// Puts a buffer on the plane, with a blocking commit.
-  func commit(_ buffer: PlaneBuffer, testOnly: Bool) throws
+  /// Puts a buffer on a plane, as high as that goes, with a blocking commit.
+  func commit(_ buffer: PlaneBuffer, to plane: Plane, testOnly: Bool) throws
   /// Frees a buffer. If it is on the plane, that is a commit which switches the plane off.
   func destroy(_ buffer: PlaneBuffer)
   func markDirty(_ buffer: PlaneBuffer, area: Rect) throws
@@ -69,9 +65,9 @@ package struct DriverQuirks: Equatable {
   package let needsDirty: Bool
   package let isStraight: Bool
 
-  package init(_ card: any KMS, options: Config.DisplayOptions) {
+  package init(_ card: any KMS, plane: Plane, options: Config.DisplayOptions) {
     needsDirty = options.dirty ?? Self.needingDirty.contains(card.driver)
-    let isUsuallyStraight = !card.hasBlendMode && Self.blendingStraight.contains(card.driver)
+    let isUsuallyStraight = !plane.hasBlendMode && Self.blendingStraight.contains(card.driver)
     isStraight = !card.isPrimary && (options.alpha == .auto ? isUsuallyStraight : options.alpha == .straight)
   }
 }

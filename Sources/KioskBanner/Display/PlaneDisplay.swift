@@ -1,186 +1,255 @@
-import Glibc
-
 /// Banners on a plane that is held still and redrawn in place. Every commit costs the app a frame, so there is
 /// one to switch the plane on, one each time it must grow, and one to switch it off.
+///
+/// Nothing tells of a lost master, a blanked screen or a plane that the app has switched off, taken or covered. So
+/// the output is checked five times a second, except while the display rests.
 package final class PlaneDisplay: Display {
+  private enum State {
+    /// The driver accepts this plane, and it is in front of all that the app shows.
+    case ready(Plane, DriverQuirks)
+    /// The plane has just been found to be of no use, and another is being sought.
+    case searching
+    /// Nothing can be seen for now, but the lease is still good.
+    case waiting(Outage)
+    case lost(Outage)
+  }
+
   private static let checkInterval: Time = .milliseconds(200)
   /// An empty plane stays this long, in case another banner follows.
   private static let emptyLife: Time = .milliseconds(200)
   /// A plane that is larger than a bar or a badge needs is made smaller after this long with no motion.
   private static let oversizeLife: Time = .seconds(30)
-  private static let vblankPatience: Time = .milliseconds(100)
+  private static let masterLost: Outage = Outage("the app has let go of the display")
 
   package let backend: String
-  package private(set) var health: DisplayHealth
+  package let outputName: String?
   private let card: any KMS
   private let holder: Descriptor?
   private let errands: any Errands
-  private let quirks: DriverQuirks
+  private let options: Config.DisplayOptions
   private let mode: Mode
   private var watches: [EventLoop.Watch] = []
 
+  private var state: State = .searching
+  /// Whether a slow call is under way on the worker. There is one at a time.
+  private var isBusy: Bool = false
+  /// Nil while the display rests.
+  private var nextCheck: Time? = .zero
+  private var afterCheck: [() -> Void] = []
+  private var losses: PlaneLosses = PlaneLosses()
   /// The one on the plane, and during a commit the one that is about to be.
   private var buffers: [PlaneBuffer] = []
-  private var isBusy: Bool = false
-  private var isClosed: Bool = false
-  private var nextCheck: Time = .zero
   private var frame: Frame?
+  /// What the plane must cover, and the most that it has had to since the display last rested.
   private var band: Rect = .empty
-  private var presented: Time = .zero
+  private var widestBand: Rect
+  private var lastDrawn: Time = .zero
+  /// Whether the plane has been made smaller since it was last drawn on.
+  private var hasShrunk: Bool = false
   private var dirty: Rect = .empty
-
   private var beam: Beam
-  private var pacer: Pacer
-  private var scan: Time?
-  private var vblankDeadline: Time?
-  private var hasVblank: Bool = true
+  private var clock: FrameClock
 
   /// `holder` becomes readable when the process that holds the display has gone. This blocks.
   package init(
     _ card: any KMS, backend: String, holder: Descriptor? = nil, options: Config.DisplayOptions, errands: any Errands
   ) throws {
-    let state = try card.readState()
-    guard state.isMaster else { throw Self.masterLost }
-    guard let mode = state.mode else { throw Outage.dark }
-    (self.card, self.backend, self.holder, self.errands, self.mode) = (card, backend, holder, errands, mode)
-    (quirks, beam, pacer) = (DriverQuirks(card, options: options), Beam(mode: mode), Pacer(period: mode.period))
-    health = state.isActive ? .on : .off
-    guard state.isActive, !card.isPrimary else { return }
-    let sample = Rect(x: 0, y: 0, width: mode.size.width, height: min(64, mode.size.height))
-    card.destroy(try Self.testedBuffer(for: sample, on: card, mode: mode))
+    let found = try card.readState()
+    guard found.isMaster else { throw Self.masterLost }
+    guard let mode = found.mode else { throw Outage.dark }
+    self.card = card
+    self.backend = backend
+    self.holder = holder
+    self.errands = errands
+    self.options = options
+    self.mode = mode
+    outputName = found.output.name
+    beam = Beam(mode: mode)
+    clock = FrameClock(period: mode.period)
+    widestBand = Self.sampleBand(in: mode)
+    let candidates = found.planes.usable(onCRTC: found.output.crtc, bit: found.output.crtcBit)
+    guard found.isActive else {
+      state = .waiting(.dark)
+      return
+    }
+    take(try PlaneSearch(card: card, mode: mode).firstAccepted(among: candidates, area: widestBand), of: candidates)
   }
 
   package var panel: Size { mode.size }
   package var orientation: Rotation { card.orientation }
 
-  package var nextWake: Time? {
-    .earliest(.earliest(beam.nextWake, pacer.nextWake), .earliest(vblankDeadline, isBusy ? nil : nextCheck))
+  package var health: DisplayHealth {
+    switch state {
+    case .ready, .searching: .on
+    case .waiting(let outage): .out(outage)
+    case .lost(let outage): .lost(outage)
+    }
   }
+
+  package var nextWake: Time? { .earliest(.earliest(beam.nextWake, clock.nextWake), isBusy ? nil : nextCheck) }
 
   package func start(on loop: EventLoop) throws {
     if let events = card.events { watches.append(try loop.watch(events) { [weak self] _ in self?.noteVblank() }) }
     guard let holder else { return }
-    watches.append(try loop.watch(holder) { [weak self] _ in self?.health = .lost(Outage("the app has gone")) })
+    watches.append(try loop.watch(holder) { [weak self] _ in self?.state = .lost(Outage("the app has gone")) })
+  }
+
+  /// Ending a lease sends a uevent, on which some apps probe every output. So it is kept, with no plane and no timer.
+  package func rest() -> Bool {
+    nextCheck = nil
+    frame = nil
+    band = .empty
+    widestBand = Self.sampleBand(in: mode)
+    discard(buffers.count)
+    return true
+  }
+
+  package func wake(then done: @escaping () -> Void) {
+    afterCheck.append(done)
+    nextCheck = .zero
   }
 
   package func close() {
-    (isClosed, watches, frame) = (true, [], nil)
+    state = .lost(Outage("the display was closed"))
+    watches = []
+    frame = nil
     discard(buffers.count)
   }
 
-  package func noteVblank() {
-    if let time = card.takeVblank() { (scan, vblankDeadline) = (time, nil) }
-  }
+  package func noteVblank() { if let time = card.takeVblank() { clock.noteVblank(at: time) } }
 
   package func service(at now: Time) {
-    pacer.service(at: now)
+    clock.service(at: now)
     write(at: now)
-    if let vblankDeadline, now >= vblankDeadline { (self.vblankDeadline, hasVblank) = (nil, false) }
-    if !isBusy, now >= nextCheck {
+    if !isBusy, let due = nextCheck, now >= due {
       nextCheck = now + Self.checkInterval
       checkOutput(at: now)
     }
-    tend()
+    startNextStep()
   }
 
+  // MARK: Drawing
+
   package func beginFrame(at now: Time) -> Time? {
-    // Late in a scan there is no time left to write the top of the screen before the beam is back.
-    if let scan, (now - scan).micros < mode.period.micros * 3 / 4 {
-      write(at: nil)
-      return scan + mode.period
-    }
-    scan = nil
-    guard vblankDeadline == nil else { return nil }
-    if hasVblank, (try? card.requestVblank()) != nil {
-      vblankDeadline = now + Self.vblankPatience
-      return nil
-    }
+    guard let time = clock.beginFrame(at: now, card: card) else { return nil }
     write(at: nil)
-    return pacer.beginFrame(at: now)
+    return time
   }
 
   package func present(_ frame: Frame, damage: Damage, band: Rect, at now: Time) {
-    (self.frame, self.band) = (frame, card.isPrimary ? Rect(size: panel) : band)
-    if !damage.areas.isEmpty { presented = now }
-    beam.begin(damage, scan: scan)
-    scan = nil
+    self.frame = frame
+    self.band = card.isPrimary ? Rect(size: panel) : band
+    widestBand = widestBand.union(band)
+    if !damage.areas.isEmpty {
+      lastDrawn = now
+      hasShrunk = false
+    }
+    beam.begin(damage, scan: clock.takeScan())
     write(at: now)
-    tend()
+    startNextStep()
   }
 
   private func write(at now: Time?) {
-    guard let frame else { return }
     beam.flush(at: now) { area in
+      guard let frame, case .ready(_, let quirks) = state else { return }
       for buffer in buffers { frame.copy(area, to: buffer.surface) }
       if quirks.needsDirty { dirty = dirty.union(area) }
     }
   }
 
   /// Starts the next slow step that the plane needs, if none is under way.
-  private func tend() {
-    guard !isBusy, health == .on else { return }
+  private func startNextStep() {
+    guard !isBusy, case .ready(let plane, let quirks) = state else { return }
     let covered = buffers.first?.surface.area ?? .empty
-    if !covered.contains(band) { return place(covered.union(band)) }
+    if !covered.contains(band) { return place(covered.union(band), on: plane, quirks: quirks) }
     guard let buffer = buffers.first, !dirty.isEmpty, beam.isIdle else { return }
     let area = dirty.intersection(covered)
     dirty = .empty
     if !area.isEmpty { perform({ try? $0.markDirty(buffer, area: area) }, then: { _ in }) }
   }
 
-  private func place(_ area: Rect) {
-    let mode = mode
-    let ours = buffers.first?.id ?? 0
+  /// Puts a new buffer for `area` on the plane, unless the plane has stopped being ours to use.
+  private func place(_ area: Rect, on plane: Plane, quirks: DriverQuirks) {
+    let search = PlaneSearch(card: card, mode: mode)
+    let ours = buffers.map(\.id)
     perform { card in
-      guard [0, ours].contains(try card.readState().framebuffer) || card.isPrimary else { throw Self.planeTaken }
-      return try Self.testedBuffer(for: area, on: card, mode: mode)
-    } then: { [self] (made: PlaneBuffer) in
-      var buffer = made
+      let found = try card.readState()
+      let usable = found.planes.usable(onCRTC: found.output.crtc, bit: found.output.crtcBit, ours: ours)
+      return usable.contains { $0.id == plane.id } ? try search.testedBuffer(for: area, on: plane) : nil
+    } then: { [self] (made: PlaneBuffer?) in
+      guard var buffer = made else { return searchAgain() }
       buffer.surface.isStraight = quirks.isStraight
       buffers.append(buffer)
-      guard !isClosed, let frame else { return discard(buffers.count) }
+      guard case .ready = state, let frame else { return discard(buffers.count) }
       frame.copy(frame.bounds, to: buffer.surface)
-      perform({ try $0.commit(made, testOnly: false) }, then: { [self] in discard(buffers.count - 1) })
+      perform(
+        { [buffer] in try $0.commit(buffer, to: plane, testOnly: false) },
+        then: { [self] in discard(buffers.count - 1) })
     }
+  }
+
+  // MARK: Checking
+
+  private func searchAgain() {
+    guard case .ready = state else { return }
+    state = .searching
+    discard(buffers.count)
+    if nextCheck != nil { nextCheck = .zero }
   }
 
   private func checkOutput(at now: Time) {
-    perform {
-      try $0.readState()
-    } then: { [self] (state: OutputState) in
-      guard !isClosed else { return }
-      if case .lost = health { return }
-      guard state.isMaster else {
-        health = .lost(Self.masterLost)
-        return
-      }
-      guard state.mode == mode else {
-        health = .lost(state.mode == nil ? .dark : Outage("the mode changed"))
-        return
-      }
-      guard state.isActive else {
-        (health, band) = (.off, .empty)
-        return discard(buffers.count)
-      }
-      if health == .off { hasVblank = true }
-      health = .on
-      if let buffer = buffers.first { keep(buffer, found: state.framebuffer, stillFor: now - presented) }
-    }
+    perform({ try $0.readState() }, then: { [self] in judge($0, at: now) })
   }
 
-  private func keep(_ buffer: PlaneBuffer, found: UInt32, stillFor stillness: Time) {
+  private func judge(_ found: OutputState, at now: Time) {
+    if case .lost = state { return }
+    guard found.isMaster else { return lose(Self.masterLost) }
+    guard found.mode == mode else { return lose(found.mode == nil ? .dark : Outage("the mode changed")) }
+    guard found.isActive else { return wait(out: .dark) }
+    let usable = found.planes.usable(onCRTC: found.output.crtc, bit: found.output.crtcBit, ours: buffers.map(\.id))
+    var current: Plane?
+    if case .ready(let plane, _) = state { current = usable.first { $0.id == plane.id } }
+    if let buffer = buffers.first, !band.isEmpty, current?.framebuffer != buffer.id { losses.noteLoss(at: now) }
+    if losses.isGivingWay(at: now) { return wait(out: PlaneLosses.outage) }
+    if let current { return keep(current, stillFor: now - lastDrawn) }
+    if case .ready = state { state = .searching }
+    discard(buffers.count)
+    let search = PlaneSearch(card: card, mode: mode)
+    let area = widestBand
+    perform({ _ in try search.firstAccepted(among: usable, area: area) }, then: { [self] in take($0, of: usable) })
+  }
+
+  private func take(_ accepted: Plane?, of candidates: [Plane]) {
+    if case .lost = state { return }
+    guard let accepted else {
+      let refusal = Outage("the \(card.driver) driver refuses every free overlay plane; see dmesg")
+      return wait(out: candidates.isEmpty ? LeaseFailure.planesBusy.outage : refusal)
+    }
+    state = .ready(accepted, DriverQuirks(card, plane: accepted, options: options))
+    clock.reset()
+  }
+
+  private func keep(_ plane: Plane, stillFor stillness: Time) {
+    guard let buffer = buffers.first, case .ready(_, let quirks) = state else { return }
     let area = buffer.surface.area
     if band.isEmpty {
       if stillness >= Self.emptyLife { discard(buffers.count) }
-    } else if found == 0 {
-      perform({ try $0.commit(buffer, testOnly: false) }, then: { _ in })
-    } else if found != buffer.id {
-      health = .lost(Self.planeTaken)
-    } else if stillness >= Self.oversizeLife, band != area, area.contains(band), !card.isPrimary {
+    } else if plane.framebuffer == 0 {
+      perform({ try $0.commit(buffer, to: plane, testOnly: false) }, then: { _ in })
+    } else if stillness >= Self.oversizeLife, !hasShrunk, band != area, area.contains(band) {
       // Once is enough: a driver that wants the whole screen would only give the same again.
-      presented = presented + .longest
-      place(band)
+      hasShrunk = true
+      place(band, on: plane, quirks: quirks)
     }
   }
+
+  private func wait(out outage: Outage) {
+    state = .waiting(outage)
+    band = .empty
+    discard(buffers.count)
+  }
+
+  private func lose(_ outage: Outage) { state = .lost(outage) }
 
   /// Frees the oldest buffers.
   private func discard(_ count: Int) {
@@ -191,34 +260,27 @@ package final class PlaneDisplay: Display {
     errands.run({ old.forEach(card.destroy) }, then: { _ in })
   }
 
-  private func perform<Value>(_ work: @escaping (any KMS) throws -> Value, then finish: @escaping (Value) -> Void) {
+  /// Makes a slow call on the worker. One that fails loses the display.
+  private func perform<Value>(_ call: @escaping (any KMS) throws -> Value, then finish: @escaping (Value) -> Void) {
     let card = card
     isBusy = true
     errands.run {
-      Result { try work(card) }
+      Result { try call(card) }
     } then: { [self] result in
       isBusy = false
       switch result {
       case .success(let value): finish(value)
-      case .failure(let error): health = .lost(Outage(error))
+      case .failure(let error): lose(Outage(error))
       }
+      guard !isBusy, nextCheck != .zero else { return }
+      let waiters = afterCheck
+      afterCheck = []
+      for done in waiters { done() }
     }
   }
 
-  /// A buffer that the driver has agreed to show: one for `area`, or else for the whole screen.
-  private static func testedBuffer(for area: Rect, on card: any KMS, mode: Mode) throws -> PlaneBuffer {
-    let buffer = try card.makeBuffer(for: area)
-    let whole = Rect(size: mode.size)
-    do {
-      try card.commit(buffer, testOnly: true)
-      return buffer
-    } catch {
-      card.destroy(buffer)
-      if area == whole { throw Outage("the \(card.driver) driver refuses the overlay plane (\(error))") }
-      return try testedBuffer(for: whole, on: card, mode: mode)
-    }
+  /// What a plane is first tried with.
+  private static func sampleBand(in mode: Mode) -> Rect {
+    Rect(x: 0, y: 0, width: mode.size.width, height: min(64, mode.size.height))
   }
-
-  private static var masterLost: Outage { Outage("the app has let go of the display") }
-  private static var planeTaken: Outage { Outage("the app has taken the overlay plane") }
 }

@@ -56,9 +56,10 @@ package struct Diagnosis {
 
   private mutating func examineConfig(_ path: String?) {
     judge("config") { this in
-      let (config, problems) = try Config.read(orUsual: path)
-      this.config = config
-      if let first = problems.first { throw Problem("\(first); kiosk-notify check-config lists every problem") }
+      let reading = try Config.read(orUsual: path)
+      this.config = reading.config
+      for warning in reading.warnings { this.note("Warning", warning) }
+      if let first = reading.problems.first { throw Problem("\(first); kiosk-notify check-config lists every problem") }
       return path ?? (Files.status(Config.defaultPath) == nil ? "none, so the defaults apply" : Config.defaultPath)
     }
   }
@@ -67,6 +68,7 @@ package struct Diagnosis {
     do {
       let status = try Client(directory: directory).request(.compact(["cmd": "status"])).removing("ok")
       daemon = (status["pid"]?.text.flatMap { pid_t($0) } ?? 0, status)
+      if let trouble = status["state_reason"]?.text { return Verdict(subject: "daemon", works: false, detail: trouble) }
       let states = ["version", "display", "backend", "touch"].map { "\($0) \(status[$0]?.text ?? "")" }
       return Verdict(subject: "daemon", works: true, detail: "running: " + states.joined(separator: ", "))
     } catch {
@@ -92,7 +94,9 @@ package struct Diagnosis {
       var worst = LeaseFailure.noCard
       for survey in nodes.cards.compactMap({ surveys[$0] }) where options.backend != .fbdev {
         do throws(LeaseFailure) {
-          let output = try survey.get().choose(output: options.output.flatMap(CardSurvey.key) ?? 0, attempt: 0).output
+          let card = try survey.get()
+          let output = try card.choose(output: options.output.flatMap(CardSurvey.key) ?? 0)
+          if card.planes.usable(onCRTC: output.crtc, bit: output.crtcBit).isEmpty { throw .planesBusy }
           guard options.backend != .drmOwn else { break }
           return "banners will show on an overlay plane of \(output.name), above the app"
         } catch {
@@ -120,10 +124,10 @@ package struct Diagnosis {
       ?? "unknown"
     let outputs = DisplayNodes.outputs(ofCard: card).map { name in
       let output = master?.survey.outputs.first { $0.name == name }
-      let planes = output.flatMap { master?.survey.overlays(on: $0) }
+      let planes = output.flatMap { master?.survey.planes.overlays(onCRTC: $0.crtcBit) }
       return JSON.compact([
         "name": name, "status": Files.text("\(system)-\(name)/status"), "mode": output?.mode?.size.description,
-        "overlay_planes": planes?.count, "free_overlay_planes": planes?.count(where: \.isFree),
+        "overlay_planes": planes?.count, "free_overlay_planes": planes?.count { $0.framebuffer == 0 },
       ])
     }
     var holding = holder ?? "no app"
@@ -185,11 +189,11 @@ package struct Diagnosis {
       let chosen = try InputNode.choose(options.device, among: nodes)
       for device in daemon?.status["touch_devices"]?.items ?? [] {
         guard let real = device["path"]?.text.flatMap(DeviceNode.init),
-          let clone = device["clone"]?.text.flatMap(DeviceNode.init),
-          case .starved(let pid) = Processes.readers(
-            of: real, clone: clone, isPublished: options.mode == .always, ignoring: daemon?.pid ?? 0)
+          let clone = device["clone"]?.text.flatMap(DeviceNode.init)
         else { continue }
-        throw Problem("banner taps reach the app too, because " + Processes.starvation(of: pid, reading: real.path))
+        let readers = Readers(of: real, clone: clone, isPublished: options.mode == .always, ignoring: daemon?.pid ?? 0)
+        guard readers != .unknown, let obstacle = readers.obstacle(reading: real.path) else { continue }
+        throw Problem(TouchDevice.sharedTaps + obstacle)
       }
       if daemon == nil, let closed = chosen.first(where: { access($0.path, R_OK | W_OK) != 0 }) {
         throw Problem("no permission to use \(closed.path); add the daemon's user to the input group")

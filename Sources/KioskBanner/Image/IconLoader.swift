@@ -13,10 +13,18 @@ package struct IconLoader: Sendable {
 
   /// Whether `icon` is something to load, rather than a built-in name.
   package static func isImage(_ icon: String) -> Bool {
-    Icon(named: icon) == nil && (icon.utf8.count > 8 || icon.keyword != "none")
+    BuiltInIcon(named: icon) == nil && (icon.utf8.count > 8 || icon.keyword != "none")
   }
 
   package static func isData(_ icon: String) -> Bool { icon.utf8.starts(with: "data:".utf8) }
+
+  /// How the `data:` URI of a symbolic icon starts. Such an icon is only a shape, which is drawn in the card's colour.
+  package static let symbolicData: String = "data:image/png;symbolic"
+
+  package static func isSymbolic(_ icon: String) -> Bool {
+    if isData(icon) { return icon.hasPrefix(symbolicData) }
+    return [BuiltInIcon.symbolicSuffix, "-symbolic.png", ".symbolic.png"].contains(where: icon.hasSuffix)
+  }
 
   /// The path that `icon` gives, if it is a path or a `file:` URI and not a name.
   package static func path(in icon: String) -> String? {
@@ -44,6 +52,11 @@ package struct IconLoader: Sendable {
     }
   }
 
+  /// Whether `icon` is built in, or names a file that is there.
+  package func canFind(_ icon: String) -> Bool {
+    !Self.isImage(icon) || Self.isData(icon) || (try? locate(icon, side: 0)).flatMap(Files.status) != nil
+  }
+
   private func locate(_ icon: String, side: Int) throws -> String {
     let path = Self.path(in: icon) ?? icon
     if path.hasPrefix("/") || (!isConfined && Files.status(path) != nil) { return path }
@@ -56,9 +69,11 @@ package struct IconLoader: Sendable {
     if path.contains("/") { return isConfined ? path.resolved(from: directories.first ?? "/") : path }
     let isName = path.utf8.count < 128 && path.allSatisfy { $0.isLetter || $0.isNumber || "._+-".contains($0) }
     // Themes are laid out as THEME/SIZE/KIND or THEME/KIND/SIZE, and a directory may itself be a theme.
-    let themed =
-      !isName
-      ? [] : directories.flatMap { Files.matching("\($0)/*/*/*/\(path).png") + Files.matching("\($0)/*/*/\(path).png") }
+    let files = Self.isSymbolic(path) ? ["\(path).symbolic.png", "\(path).png"] : ["\(path).png"]
+    let patterns = directories.flatMap { directory in
+      files.flatMap { ["\(directory)/*/*/*/\($0)", "\(directory)/*/*/\($0)"] }
+    }
+    let themed = isName ? patterns.flatMap(Files.matching) : []
     func misfit(_ path: String) -> Int {
       let size =
         path.split(separator: "/").dropLast().suffix(2).compactMap { Int($0.prefix(5).prefix(while: \.isNumber)) }.first
@@ -66,7 +81,8 @@ package struct IconLoader: Sendable {
       return size >= side ? size - side : 100_000 - size
     }
     guard let best = themed.min(by: { misfit($0) < misfit($1) }) else {
-      throw Problem("no built-in icon, file or PNG in an icon theme has that name\(path.suggestion(among: Icon.names))")
+      throw Problem(
+        "no built-in icon, file or PNG in an icon theme has that name\(path.suggestion(among: BuiltInIcon.words))")
     }
     return best
   }

@@ -6,7 +6,7 @@ package final class ImageDecoder {
   private let longestSide: Int
   private let pixelLimit: Int
   private var refusal: Problem?
-  private var orientation: Orientation = Orientation(exif: [])
+  private var orientation: Orientation?
   private var source: Size = Size(width: 0, height: 0)
   /// Each pixel of `picture` is the mean of this many squared.
   private var factor: Int = 1
@@ -41,9 +41,8 @@ package final class ImageDecoder {
 
     var sink = kn_image_sink()
     sink.context = Unmanaged.passUnretained(self).toOpaque()
-    sink.inspect = {
-      ImageDecoder.from($0)?.inspect(width: $1, height: $2, exif: Array(UnsafeBufferPointer(start: $3, count: $4))) ?? 0
-    }
+    sink.inspect = { ImageDecoder.from($0)?.inspect(width: $1, height: $2) ?? 0 }
+    sink.exif = { ImageDecoder.from($0)?.orient(by: Array(UnsafeBufferPointer(start: $1, count: $2))) }
     sink.begin = { ImageDecoder.from($0)?.begin(Size(width: $1, height: $2)) }
     sink.pixels = { ImageDecoder.from($0)?.take(UnsafeBufferPointer(start: $1, count: $2 * 4), x: $3, step: $4, y: $5) }
     guard signature[0] == 0x89 ? kn_decode_png(stream, &sink) : kn_decode_jpeg(stream, &sink), let picture else {
@@ -51,20 +50,22 @@ package final class ImageDecoder {
     }
     if factor > 1 { average(into: picture) }
     let fits = max(picture.size.width, picture.size.height) <= longestSide
-    return orientation.apply(
-      to: fits ? picture : picture.scaled(to: source.fitted(in: Size(width: longestSide, height: longestSide))))
+    let fitted = fits ? picture : picture.scaled(to: source.fitted(in: Size(width: longestSide, height: longestSide)))
+    return orientation?.apply(to: fitted) ?? fitted
   }
 
   private static func from(_ context: UnsafeMutableRawPointer?) -> ImageDecoder? {
     context.map { Unmanaged<ImageDecoder>.fromOpaque($0).takeUnretainedValue() }
   }
 
-  private func inspect(width: Int, height: Int, exif: [UInt8]) -> Int {
+  /// A file may have several blocks of EXIF, and the first that gives an orientation counts.
+  private func orient(by exif: [UInt8]) { orientation = orientation ?? Orientation(exif: exif) }
+
+  private func inspect(width: Int, height: Int) -> Int {
     guard width * height <= pixelLimit else {
       refusal = Problem("it is \(width)x\(height), more than \(pixelLimit / 1_000_000) megapixels")
       return 0
     }
-    orientation = Orientation(exif: exif)
     return longestSide
   }
 
@@ -107,31 +108,4 @@ package final class ImageDecoder {
     }
     sums = []
   }
-}
-
-extension Picture {
-  /// The picture as a PNG file. Decoding it gives back exactly these pixels.
-  package func png() throws -> [UInt8] {
-    let rgba = (0..<size.width * size.height).map { index in
-      let pixel = pixels[index].unpremultiplied
-      return (pixel & 0xFF00_FF00 | (pixel >> 16 & 255) | (pixel & 255) << 16).littleEndian
-    }
-    // The stream writes to these until it is closed, so they need addresses that last.
-    let start = UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>.allocate(capacity: 1)
-    let count = UnsafeMutablePointer<Int>.allocate(capacity: 1)
-    start.initialize(to: nil)
-    defer {
-      free(start.pointee)
-      start.deallocate()
-      count.deallocate()
-    }
-    guard let stream = open_memstream(start, count) else { throw SystemError("encoding a PNG") }
-    let isWritten = rgba.withUnsafeBytes {
-      kn_encode_png(stream, $0.bindMemory(to: UInt8.self).baseAddress, size.width, size.height)
-    }
-    guard fclose(stream) == 0, isWritten else { throw Problem("a \(size) PNG could not be encoded") }
-    return Array(UnsafeRawBufferPointer(start: start.pointee, count: count.pointee))
-  }
-
-  package func dataURI() throws -> String { "data:image/png;base64," + Base64.encode(try png()) }
 }

@@ -5,9 +5,9 @@ import Glibc
 /// the helper has nothing to parse. Calls block, and may come from any thread.
 package final class LeaseHelper: @unchecked Sendable {
   enum Verb: Int32 {
-    /// A card, an output and an attempt; gives a lease and the holder's pidfd.
+    /// A card and an output; gives a lease and the holder's pidfd.
     case lease = 1
-    /// The event numbers of a touchscreen and its clone, and whether the clone is published.
+    /// The event numbers of a touchscreen and its clone (-1 for none), and whether the clone is published.
     case readers
     /// Gives /dev/uinput.
     case uinput
@@ -36,24 +36,21 @@ package final class LeaseHelper: @unchecked Sendable {
   /// Ends the helper, when there will be no use for it.
   func dismiss() { shutdown(socket.raw, Int32(SHUT_RDWR)) }
 
-  func lease(cards: [Int32], output: Int32, attempt: Int32) throws(LeaseFailure) -> (
+  func lease(cards: [Int32], output: Int32) throws(LeaseFailure) -> (
     lease: Descriptor, holder: Descriptor
   ) {
     var worst = LeaseFailure.noCard
     for card in cards {
-      let (result, files) = ask(.lease, card, output, attempt) ?? (LeaseFailure.helperGone.rawValue, [])
+      let (result, files) = ask(.lease, card, output) ?? (LeaseFailure.helperGone.rawValue, [])
       if files.count == 2 { return (files[0], files[1]) }
       if result > worst.rawValue { worst = LeaseFailure(rawValue: result) ?? .refused }
     }
     throw worst
   }
 
-  func readers(of real: String, clone: String, isPublished: Bool) -> Processes.Readers {
-    let numbers = [real, clone].compactMap { Int32($0.lastComponent.dropFirst("event".count)) }
-    guard numbers.count == 2, let (result, _) = ask(.readers, numbers[0], numbers[1], isPublished ? 1 : 0) else {
-      return .unknown
-    }
-    return Processes.Readers(code: result)
+  func readers(of real: String, clone: String?, isPublished: Bool) -> Readers {
+    let numbers = [real, clone].map { $0.flatMap { Int32($0.lastComponent.dropFirst("event".count)) } ?? -1 }
+    return ask(.readers, numbers[0], numbers[1], isPublished ? 1 : 0).map { Readers(code: $0.result) } ?? .unknown
   }
 
   func openUinput() throws -> Descriptor {

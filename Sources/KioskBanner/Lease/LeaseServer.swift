@@ -55,7 +55,7 @@ struct LeaseServer {
       do throws(LeaseFailure) {
         let found = try Leasing.withMaster(ofCard: request[2], likely: lastHolder, ignoring: daemon) {
           master throws(LeaseFailure) in
-          try Leasing.lease(from: master, output: request[3], attempt: request[4])
+          try Leasing.lease(from: master, output: request[3])
         }
         lastHolder = found.pid
         return (0, [found.value, found.process])
@@ -63,10 +63,9 @@ struct LeaseServer {
         return (error.rawValue, [])
       }
     case .readers:
-      guard let real = DeviceNode("/dev/input/event\(request[2])"),
-        let clone = DeviceNode("/dev/input/event\(request[3])")
-      else { return (-1, []) }
-      return (Processes.readers(of: real, clone: clone, isPublished: request[4] != 0, ignoring: daemon).code, [])
+      guard let real = DeviceNode("/dev/input/event\(request[2])") else { return (Readers.unknown.code, []) }
+      let clone = DeviceNode("/dev/input/event\(request[3])")
+      return (Readers(of: real, clone: clone, isPublished: request[4] != 0, ignoring: daemon).code, [])
     case .uinput:
       let file = open("/dev/uinput", O_RDWR | O_CLOEXEC)
       return file < 0 ? (errno, []) : (0, [Descriptor(owning: file)])

@@ -4,9 +4,10 @@ import Glibc
 /// Why there is no lease, from the least telling reason to the most.
 package enum LeaseFailure: Int32, Error {
   case noCard = 1
-  case noMaster, unseen, denied, oldKernel, helperGone, dark, refused, lessee, planesBusy, noPlane
+  case noMaster, unseen, denied, oldKernel, helperGone, leftOnScreen, dark, refused, lessee, planesBusy, noPlane
 
-  var mayHaveNoMaster: Bool { rawValue <= Self.helperGone.rawValue }
+  /// Whether the framebuffer may be what shows. With no helper, nobody can check that it is.
+  var mayHaveNoMaster: Bool { rawValue <= Self.oldKernel.rawValue }
 
   package var outage: Outage {
     switch self {
@@ -21,12 +22,17 @@ package enum LeaseFailure: Int32, Error {
         "no permission to reach the app's display; start the daemon as root or with CAP_SYS_PTRACE, or use --drm-fd")
     case .oldKernel: Outage("pidfd_getfd is missing; use Linux 5.6 or later, and allow it in any system call filter")
     case .helperGone: Outage("the lease helper does not answer; restart the daemon")
+    case .leftOnScreen:
+      Outage("an app's picture is on screen, but it has let go of the display; switch back to the app, or stop it")
     case .dark: .dark
     case .refused: Outage("the kernel refused a lease of the overlay plane; see dmesg")
     case .lessee:
       Outage(
         "the output is leased already, and a lease cannot be leased further; have its maker lease a plane for --drm-fd")
-    case .planesBusy: Outage("the app uses every overlay plane; have it leave one free")
+    case .planesBusy:
+      Outage(
+        "no overlay plane is free in front of those that the app uses; have it leave the topmost free (for Weston, set WESTON_DISABLE_ATOMIC=1)"
+      )
     case .noPlane:
       Outage(
         "this hardware has no overlay plane, so nothing can show above a KMS app; run the app on fbdev, or draw banners inside it with the KioskBanner library"
@@ -37,16 +43,30 @@ package enum LeaseFailure: Int32, Error {
 
 /// Getting a plane from the process that holds the display, without changing anything of its own.
 package enum Leasing {
-  /// Leases an output and one free overlay plane from a master's descriptor.
-  static func lease(from master: Int32, output key: Int32, attempt: Int32) throws(LeaseFailure) -> Descriptor {
-    guard drmIsMaster(master) != 0, let survey = try? CardSurvey(card: master), !survey.crtcs.isEmpty else {
-      throw .noMaster
-    }
-    let (output, plane) = try survey.choose(output: key, attempt: attempt)
+  /// Leases an output from a master's descriptor, with every plane that can serve it. The app keeps the full use of
+  /// them all; having them lets us see which it uses, and move to another with no new lease.
+  static func lease(from master: Int32, output key: Int32) throws(LeaseFailure) -> Descriptor {
+    guard drmIsMaster(master) != 0 else { throw showsOwnPicture(master) ? .leftOnScreen : .noMaster }
+    guard let survey = try? CardSurvey(card: master), !survey.crtcs.isEmpty else { throw .noMaster }
+    let output = try survey.choose(output: key)
+    let planes = survey.planes.filter { $0.kind != .cursor && $0.crtcs & output.crtcBit != 0 }
+    let objects = [output.id, output.crtc] + planes.map(\.id)
     var lessee: UInt32 = 0
-    let result = drmModeCreateLease(master, [output.id, output.crtc, plane.id], 3, O_CLOEXEC | O_NONBLOCK, &lessee)
+    let result = drmModeCreateLease(master, objects, Int32(objects.count), O_CLOEXEC | O_NONBLOCK, &lessee)
     guard result >= 0 else { throw result == -EBUSY || result == -EINVAL ? .lessee : .refused }
     return Descriptor(owning: result)
+  }
+
+  /// Whether a framebuffer that was made with this descriptor is on screen.
+  private static func showsOwnPicture(_ card: Int32) -> Bool {
+    guard let resources = drmModeGetResources(card) else { return false }
+    defer { drmModeFreeResources(resources) }
+    let own = items(resources.pointee.fbs, resources.pointee.count_fbs)
+    return items(resources.pointee.crtcs, resources.pointee.count_crtcs).contains { id in
+      guard let crtc = drmModeGetCrtc(card, id) else { return false }
+      defer { drmModeFreeCrtc(crtc) }
+      return own.contains(crtc.pointee.buffer_id)
+    }
   }
 
   /// Borrows the descriptor of a card's master for the length of `body`, which is kept short: while we hold it, an

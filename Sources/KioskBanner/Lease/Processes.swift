@@ -11,28 +11,17 @@ package struct DeviceNode {
     guard let status = Files.status(path), status.kind == S_IFCHR else { return nil }
     (self.path, device, inode) = (path, status.st_rdev, status.st_ino)
   }
+
+  /// Its own inode, and those of nodes for the same device in the same directory of a process's own root.
+  fileprivate func inodes(seenBy pid: pid_t) -> [ino_t] {
+    let directory = "/proc/\(pid)/root" + path.parentPath
+    let twins = Files.names(in: directory).compactMap { DeviceNode(directory + "/" + $0) }
+    return [inode] + twins.filter { $0.device == device }.map(\.inode)
+  }
 }
 
 /// Who has which device open, from /proc.
 package enum Processes {
-  /// Who reads a touchscreen, as far as can be seen.
-  package enum Readers: Equatable {
-    /// Whoever reads it reads the clone too.
-    case served
-    case starved(pid_t)
-    /// Some processes could not be inspected, and none was seen to read the clone.
-    case unknown
-    /// Nobody was seen to read either. A grab would gain nothing, and could starve an app that is out of sight.
-    case nobody
-
-    /// As the helper sends it.
-    var code: Int32 {
-      if case .starved(let pid) = self { pid } else { self == .served ? 0 : self == .nobody ? -2 : -1 }
-    }
-
-    init(code: Int32) { self = code > 0 ? .starved(code) : code == 0 ? .served : code == -2 ? .nobody : .unknown }
-  }
-
   /// In the order of their ids.
   static var all: [pid_t] { Files.names(in: "/proc").compactMap { pid_t($0) }.filter { $0 != getpid() } }
 
@@ -48,24 +37,30 @@ package enum Processes {
     errno = 0
     let names = Files.names(in: "/proc/\(pid)/" + (hasLinks ? "fd" : "fdinfo"))
     if names.isEmpty { return errno == EACCES && Files.text("/proc/\(pid)/cmdline")?.isEmpty == false ? nil : found }
+    let inodes = hasLinks ? [] : nodes.map { $0.inodes(seenBy: pid) }
     for name in names {
-      let text = hasLinks ? Files.link("/proc/\(pid)/fd/\(name)") : Files.text("/proc/\(pid)/fdinfo/\(name)")
-      guard let text, let number = Int32(name) else {
+      let path = "/proc/\(pid)/\(hasLinks ? "fd" : "fdinfo")/\(name)"
+      guard let text = hasLinks ? Files.link(path) : Files.text(path), let number = Int32(name) else {
         if errno == EACCES { return nil }
         continue
       }
-      let lines = hasLinks ? [] : text.utf8.split(separator: 0x0A)
+      // In a chroot or a container a device has another path and another inode, so its number decides.
+      let device = hasLinks && text.hasPrefix("/") ? kn_character_device(path) : 0
+      let inode = hasLinks ? nil : deviceInode(inInfo: text)
       for (index, node) in nodes.enumerated()
-      where text == node.path || isInfo(lines, about: node) {
+      where device == node.device || inode.map({ inodes[index].contains($0) }) == true {
         found[index].append(number)
       }
     }
     return found
   }
 
-  /// Inode numbers repeat between file systems, so a match is only likely. A device is never read from an offset.
-  private static func isInfo(_ lines: [Substring.UTF8View], about node: DeviceNode) -> Bool {
-    lines.contains { $0.elementsEqual("ino:\t\(node.inode)".utf8) } && lines[0].elementsEqual("pos:\t0".utf8)
+  /// The inode that an `fdinfo` names, unless it has an offset, as no device does. Inode numbers repeat between file
+  /// systems, so a match is only likely.
+  private static func deviceInode(inInfo text: String) -> ino_t? {
+    let lines = text.split(separator: "\n")
+    guard lines.first == "pos:\t0", let line = lines.first(where: { $0.hasPrefix("ino:\t") }) else { return nil }
+    return ino_t(line.dropFirst("ino:\t".count))
   }
 
   /// A copy of a process's descriptor, with a handle on the process; nil if it is not open on the node after all.
@@ -79,31 +74,11 @@ package enum Processes {
   }
 
   /// Whether any of the descriptors that may be open on a node really is. One that we may not copy is believed.
-  private static func confirm(_ numbers: [Int32], of pid: pid_t, on node: DeviceNode) -> Bool {
+  static func confirm(_ numbers: [Int32], of pid: pid_t, on node: DeviceNode) -> Bool {
     numbers.contains { number in
       do { return try borrow(number, of: pid, on: node) != nil } catch {
         return ![ESRCH, EBADF].contains((error as? SystemError)?.code)
       }
     }
-  }
-
-  /// With `isPublished`, a process that reads the clone alone is the app, and any other reader is a bystander.
-  package static func readers(of real: DeviceNode, clone: DeviceNode, isPublished: Bool, ignoring ignored: pid_t)
-    -> Readers
-  {
-    var (isBlind, isCloneRead) = (false, false)
-    var starved: pid_t?
-    for pid in all where pid != ignored {
-      guard let open = descriptors(of: pid, on: [real, clone]) else {
-        isBlind = true
-        continue
-      }
-      let (readsReal, readsClone) = (confirm(open[0], of: pid, on: real), confirm(open[1], of: pid, on: clone))
-      if isPublished && !readsReal && readsClone { return .served }
-      if readsReal && !readsClone { starved = starved ?? pid }
-      if readsClone { isCloneRead = true }
-    }
-    if let starved { return .starved(starved) }
-    return isCloneRead || isPublished ? .served : isBlind && !Privilege.canTrace ? .unknown : .nobody
   }
 }

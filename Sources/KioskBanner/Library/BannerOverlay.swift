@@ -121,7 +121,8 @@ final class SharedEngine: @unchecked Sendable {
   private var isDelivering: Bool = false
 
   init(config: String?, onEvent: @escaping @Sendable (BannerOverlay.Event) -> Void) throws(BannerError) {
-    (engine, self.onEvent) = (Engine(Theme(try BannerError.wrapping { try Config.strict(config) }), now: .now), onEvent)
+    engine = Engine(Theme(try BannerError.wrapping { try Config.strict(config) }), now: .now, numbering: .live)
+    self.onEvent = onEvent
   }
 
   func use<Value, Failure>(_ body: (Engine) throws(Failure) -> Value) throws(Failure) -> Value {
@@ -147,7 +148,7 @@ final class SharedEngine: @unchecked Sendable {
         case .shown(let id): onEvent(.shown(id: id))
         case .action(let id, let key): onEvent(.action(id: id, key: key))
         case .closed(let id, let reason): onEvent(.closed(id: id, reason: reason))
-        case .center, .bar: break
+        case .barAction, .center, .bar: break
         }
       }
     }

@@ -22,16 +22,25 @@ package final class Daemon {
   /// Caches are given back after the scene has been still for this long.
   private static let trimDelay: Time = .seconds(2)
 
-  private static let lastOrders: Time = .seconds(2)
+  /// On the way out, how long images may still take, and then how long what has been written is still read.
+  private static let shutdownGrace: Time = .seconds(1)
+  /// The name, in systemd's fd store, of the state that a daemon with no runtime directory left to the next.
+  private static let stashName: String = "state"
 
   let options: Options
   let log: Log = Log()
   let engine: Engine
   let presenter: Presenter
   let control: ControlServer
-  /// For images, fonts, screenshots and the config. Critical banners do not queue behind those.
-  let worker: Worker, alarmWorker: Worker
-  let pendingShows: PendingShows = PendingShows()
+  let store: StateStore
+  /// One for each `Job.Priority`.
+  let imageWorkers: [Worker]
+  let fontWorker: Worker
+  /// For screenshots and the config.
+  let choreWorker: Worker
+  let backlog: Backlog = Backlog()
+  /// For each reply that reports a change not yet saved, a way to add a warning to it.
+  var unsavedReplies: [(String) -> Void] = []
   let started: Time = .now
   var counters: Counters = Counters()
   private(set) var touch: TouchRouter?
@@ -41,7 +50,6 @@ package final class Daemon {
   private let lessor: MachineDisplays.Lessor
   private let supervisor: Supervisor
   private let directory: RuntimeDirectory
-  private let store: StateStore
   private let displayWorker: Worker, touchWorker: Worker, inquiryWorker: Worker
   private var watches: [AnyObject] = []
   private var announced: (display: DisplayKeeper.Report?, touch: String?)
@@ -64,20 +72,28 @@ package final class Daemon {
     directory = try RuntimeDirectory(path: RuntimeDirectory.path(given: options.directory), identity: identity)
     try Privilege.drop(becoming: identity)
 
-    // A typo in the config must not keep alarms from showing.
-    var (config, problems) = try Config.read(orUsual: options.configPath)
-    config.display.backend = options.backend ?? config.display.backend
-    engine = Engine(Theme(config), now: .now, isConfined: true)
+    let reading = try Self.readConfig(options)
+    let config = reading.config
+    engine = Engine(Theme(reading), now: .now, numbering: .live, isConfined: true)
     store = StateStore(directory: directory.path + "/state")
-    for message in problems + engine.theme.warnings + store.restore(&engine.stage) { log(message) }
+    let damage = store.restore(&engine.stage, stash: supervisor.stored[Self.stashName])
+    if supervisor.stored[Self.stashName] != nil { supervisor.forget(Self.stashName) }
+    for message in reading.problems + damage + engine.theme.warnings { log(message) }
 
-    loop = try EventLoop()
-    (worker, displayWorker, touchWorker) = try (Worker(loop: loop), Worker(loop: loop), Worker(loop: loop))
-    (alarmWorker, inquiryWorker) = try (Worker(loop: loop), Worker(loop: loop))
-    let fifo = try supervisor.fifo ?? directory.openFIFO(log: log)
-    let listener = try supervisor.listener ?? directory.openSocket()
-    for descriptor in [fifo, listener] { descriptor.setNonBlocking() }
-    control = try ControlServer(fifo: fifo, listener: listener, loop: loop, log: log)
+    let loop = try EventLoop()
+    self.loop = loop
+    imageWorkers = try Job.Priority.allCases.map { _ in try Worker(loop: loop) }
+    fontWorker = try Worker(loop: loop)
+    choreWorker = try Worker(loop: loop)
+    displayWorker = try Worker(loop: loop)
+    touchWorker = try Worker(loop: loop)
+    inquiryWorker = try Worker(loop: loop)
+    control = ControlServer(loop: loop, log: log)
+    if let fifo = supervisor.fifo { try control.read(fifo: fifo) }
+    if let listener = supervisor.listener { try control.listen(on: listener) }
+    directory.adopt(fifo: supervisor.fifo, hasListener: supervisor.listener != nil)
+    try directory.provideNodes(to: control, log: log)
+    directory.watchForLoss(on: loop)
     let displays = MachineDisplays(
       options: config.display, lessor: lessor, directory: directory.path, errands: displayWorker)
     presenter = Presenter(
@@ -91,23 +107,39 @@ package final class Daemon {
     startTouch()
   }
 
+  /// A config that is wrong or unreadable must not keep alarms from showing. Only a `--config` that names nothing is
+  /// a reason not to start.
+  private static func readConfig(_ options: Options) throws -> Config.Reading {
+    var reading = Config.Reading()
+    do { reading = try Config.read(orUsual: options.configPath) } catch {
+      if let path = options.configPath, Files.isMissing(path) { throw error }
+      reading.problems = ["the config cannot be read, so the defaults apply: \(error)"]
+    }
+    reading.config.display.backend = options.backend ?? reading.config.display.backend
+    return reading
+  }
+
   /// Runs until it is told to stop, and returns the exit status.
   package func run(whenReady: () -> Void) -> Int32 {
     presenter.keeper.whenKnown(at: .now) {}
     displayWorker.finishAll()
     turn(at: .now)
+    // An app that is started after us may open the published clone at once.
+    if engine.theme.config.touch.mode == .always { inquiryWorker.finishAll() }
     releaseCodePages()
     supervisor.tell("READY=1")
     whenReady()
-    while exitStatus == nil {
-      let wakes = (engine.stage.nextWake, presenter.keeper.nextWake, control.nextWake, touch?.nextWake)
-      let chores = Time.earliest(.earliest(store.nextWake, supervisor.nextWake), stillness.trimAt)
-      let count = loop.wait(
-        until: .earliest(.earliest(.earliest(wakes.0, wakes.1), .earliest(wakes.2, wakes.3)), chores))
-      step(count)
-    }
+    while exitStatus == nil { step(loop.wait(until: nextWake)) }
     stop()
     return exitStatus ?? 0
+  }
+
+  private var nextWake: Time? {
+    var wake = Time.earliest(engine.stage.nextWake, presenter.keeper.nextWake)
+    wake = .earliest(wake, .earliest(control.nextWake, backlog.nextWake))
+    wake = .earliest(wake, .earliest(touch?.nextWake, directory.nextWake))
+    wake = .earliest(wake, .earliest(store.nextWake, supervisor.nextWake))
+    return .earliest(wake, stillness.trimAt)
   }
 
   private func step(_ readyCount: Int) {
@@ -118,28 +150,51 @@ package final class Daemon {
   }
 
   private func turn(at now: Time) {
-    control.serve(at: now, perform)
+    control.budget.backlog = backlog.footprint
+    control.serve(at: now, accept)
+    backlog.turn(at: now, hasRoom: { control.hasRoom }, start: start)
     presenter.turn(&engine.stage, at: .now)
-    touch?.turn(at: now, isWanted: engine.stage.wantsTouch)
+    touch?.turn(at: now, isWanted: engine.stage.wantsTouch, output: presenter.keeper.report.outputName)
     publishEvents()
     announceChanges()
-    // Nobody hears of a change until it is safe.
-    do { try store.save(engine.stage, at: now) } catch { complain(error) }
-    control.flush()
+    if exitStatus == nil { mendDirectory(at: now) }
+    saveAndReply(at: now)
     supervisor.feedWatchdog(at: now)
     trimWhenStill(at: now)
+  }
+
+  /// Nobody hears of a change until it is safe, or else with the warning that it is not.
+  private func saveAndReply(at now: Time, isFinal: Bool = false) {
+    do { try store.save(engine.stage, at: now, isFinal: isFinal) } catch { complain(error) }
+    if let trouble = store.liveTrouble { for addWarning in unsavedReplies { addWarning(trouble) } }
+    unsavedReplies.removeAll()
+    control.flush(at: now)
+  }
+
+  private func mendDirectory(at now: Time) {
+    do {
+      guard try directory.mendIfDue(at: now, control: control, log: log) else { return }
+      store.forgetFiles()
+      touch?.relink()
+    } catch {
+      log("the runtime directory was removed, and cannot be made again: \(error)")
+      // Only systemd may make it, and does so at each start.
+      guard supervisor.isPresent, let stash = try? store.stash(engine.stage) else { return }
+      supervisor.store(stash, as: Self.stashName)
+      exitStatus = 1
+    }
   }
 
   private func stop() {
     supervisor.tell("STOPPING=1")
     directory.removeNodes()
     // Lines that have been written already may hold an alarm.
-    let deadline = Time.now + Self.lastOrders
+    let imagesEnd = Time.now + Self.shutdownGrace
     repeat {
-      step(loop.wait(until: .now + .milliseconds(control.hasWork ? 10 : 0)))
-    } while control.hasWork && .now < deadline
-    do { try store.save(engine.stage, at: .now, isFinal: true) } catch { log("\(error)") }
-    control.flush()
+      step(loop.wait(until: .earliest(nextWake, .now + .milliseconds(control.hasWork ? 10 : 0))))
+      if .now > imagesEnd { backlog.drain(performNow) }
+    } while control.hasWork && .now < imagesEnd + Self.shutdownGrace
+    saveAndReply(at: .now, isFinal: true)
     stopTouch()
     displayWorker.finishAll()
     presenter.keeper.close(at: .now)
@@ -165,6 +220,7 @@ package final class Daemon {
     let monitor = try? NodeMonitor(directory: "dri", loop: loop) { [unowned self] change in
       guard change.path.hasPrefix("/dev/dri") || change.path.hasPrefix("/dev/fb") else { return }
       presenter.keeper.hardwareChanged(at: .now, isWatched: control.isWatched)
+      if change.isOpening, change.path.hasPrefix("/dev/dri/card") { touch?.noteDisplayOpened(at: .now) }
     }
     var hangUp: EventLoop.Watch?
     hangUp = try? loop.watch(helper.socket) { [unowned self] _ in
@@ -185,7 +241,7 @@ package final class Daemon {
       options: config.touch, directory: directory.path, loop: loop, releases: touchWorker, inquiries: inquiryWorker,
       helper: helper,
       supervisor: supervisor)
-    touch = TouchRouter(setting) { [unowned self] report in
+    touch = TouchRouter(setting, output: presenter.keeper.report.outputName) { [unowned self] report in
       let display = presenter.keeper.report
       let size = display.size ?? Size(width: 0, height: 0)
       let unit = config.touch.space == .panel ? display.rotation.inverse.turn(unit: report.point) : report.point
@@ -220,6 +276,6 @@ package final class Daemon {
     stillness.trimAt = nil
     engine.trim()
     let fonts = engine.theme.fonts
-    worker.run({ fonts.trim() }, then: { malloc_trim(0) })
+    fontWorker.run({ fonts.trim() }, then: { malloc_trim(0) })
   }
 }

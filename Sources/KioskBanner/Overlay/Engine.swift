@@ -1,25 +1,15 @@
 /// A Stage with a painter and a config: all that the daemon, `replay`, `render` and an embedded overlay share.
 package final class Engine {
-  /// A banner on its way to the Stage.
-  package struct Submission {
-    package var banner: Banner
-    var picture: Picture?
-    var warnings: [String] = []
-    var isSkipped: Bool = false
-    /// Whether a rule gave the icon, which is then the config's and may be any file.
-    var isIconTrusted: Bool = false
-  }
-
   package var stage: Stage
   package private(set) var theme: Theme
   private var painter: Painter
   private let isConfined: Bool
 
   /// With `isConfined`, a banner's icon must be beneath `icon-dirs`.
-  package init(_ theme: Theme, now: Time, isConfined: Bool = false) {
+  package init(_ theme: Theme, now: Time, numbering: Numbering = .script, isConfined: Bool = false) {
     (self.theme, self.isConfined) = (theme, isConfined)
     painter = Painter(fonts: theme.fonts, stylePictures: theme.pictures)
-    stage = Stage(settings: theme.config.settings, now: now, measure: painter.face)
+    stage = Stage(settings: theme.config.settings, now: now, numbering: numbering, measure: painter.face)
   }
 
   package func use(_ theme: Theme) {
@@ -42,7 +32,15 @@ package final class Engine {
       submission.warnings.append(
         "style: \(Problem(word: name, choices: names)); showing it as \(settings.styleName(for: ruled))")
     }
-    if !ruled.actions.isEmpty, settings.style(for: ruled).touch == .through {
+    let style = settings.style(for: ruled)
+    if ruled.id == Event.barID {
+      submission.warnings.append(
+        "id: the bar's presses have this id too; this banner's can be told from them by \"banner\":true")
+    }
+    if !(ruled.title + ruled.body).isEmpty, style.foreground.alpha == 0 || style.foreground == style.fill {
+      submission.warnings.append("foreground: the text cannot be seen, as it is transparent or the card's own colour")
+    }
+    if !ruled.actions.isEmpty, style.touch == .through {
       submission.warnings.append(
         "actions: touches go through this banner, so its buttons cannot be pressed; set touch to dismiss or locked")
     }
@@ -54,11 +52,8 @@ package final class Engine {
     guard !submission.isSkipped else { return nil }
     let banner = submission.banner
     let style = stage.settings.style(for: banner)
-    let image = banner.icon.flatMap { IconLoader.isImage($0) ? $0 : nil }
-    let texts =
-      [(banner.title, style.titleWeight == .bold), (banner.body, false)] + banner.actions.map { ($0.label, true) }
-    let unready = texts.map { (text: $0, font: Font.Request(family: style.font, isBold: $1)) }
-      .filter { !$0.text.isEmpty && !painter.typesetter.isReady(for: $0.text, in: $0.font) }
+    let image = submission.pendingImage
+    let unready = texts(of: banner).filter { !painter.typesetter.isReady(for: $0.text, in: $0.font) }
     guard image != nil || !unready.isEmpty else { return nil }
     let fonts = theme.fonts
     let screen = stage.screen ?? Screen(size: Size(width: 1920, height: 1080))
@@ -71,12 +66,30 @@ package final class Engine {
       guard let image else { return result }
       do {
         result.picture = try loader.load(image, longestSide: side)
-        if IconLoader.isData(image) { result.banner.icon = "data:" }
+        if IconLoader.isData(image) {
+          result.banner.icon = IconLoader.isSymbolic(image) ? IconLoader.symbolicData : "data:"
+        }
       } catch {
-        result.dropImage("\(error)")
+        result.dropImage(because: "\(error)")
       }
       return result
     }
+  }
+
+  private func texts(of banner: Banner) -> [(text: String, font: Font.Request)] {
+    let style = stage.settings.style(for: banner)
+    let bold = Font.Request(family: style.font, isBold: true)
+    let regular = Font.Request(family: style.font, isBold: false)
+    let texts = [(banner.title, style.titleWeight == .bold ? bold : regular), (banner.body, regular)]
+    return (texts + banner.actions.map { ($0.label, bold) }).filter { !$0.0.isEmpty }
+  }
+
+  /// What cannot be drawn of a banner's text, as far as is known with no search.
+  private func fontWarnings(for banner: Banner) -> [String] {
+    let typesetter = painter.typesetter
+    let known = texts(of: banner).lazy.filter { typesetter.isReady(for: $0.text, in: $0.font) }
+    let missing = known.compactMap { typesetter.findFonts(for: $0.text, in: $0.font) }.first
+    return [theme.fonts.trouble, missing].compactMap { $0 }
   }
 
   /// Puts a prepared banner on the Stage, and gives the body of the reply. A skipped one has no arrival.
@@ -87,10 +100,14 @@ package final class Engine {
     var submission = prepared
     if let picture = submission.picture, !stage.makeRoom(forPicture: picture.byteCount, replacing: submission.banner.id)
     {
-      submission.dropImage("icon: live banners hold \(Limits.keptImageBytes >> 20) MiB of images already")
+      submission.dropImage(because: "icon: live banners hold \(Limits.keptImageBytes >> 20) MiB of images already")
     }
     warnings += submission.warnings
     let arrival = try stage.show(submission.banner, picture: submission.picture)
+    warnings += fontWarnings(for: submission.banner)
+    if !stage.isLive(id: arrival.id) {
+      warnings.append("the banner was dropped, because \(Limits.waiting) that matter more are waiting")
+    }
     return (.compact(["id": arrival.id]), arrival)
   }
 
@@ -110,7 +127,7 @@ package final class Engine {
     case .pause, .resume: stage.setPaused(command == .pause)
     case .center(let operation): try stage.perform(operation)
     case .bar(let operation, let page): try stage.perform(operation, page: page)
-    case .screenshot: return try Self.screenshotReply(screenshot())
+    case .screenshot: return try screenshotJob()()
     case .watch, .reload: break
     case .wait, .snapshot, .touch:
       throw Problem("wait, snapshot and touch are only for scripts given to kiosk-notify replay")
@@ -119,17 +136,24 @@ package final class Engine {
   }
 
   /// What shows now, on a transparent screen.
-  package func screenshot() throws -> Picture {
+  package func screenshot() throws -> Picture { Frame.picture(of: try scene()) }
+
+  /// The slow part of answering `screenshot`, which any thread may do. It shows the screen as it is now.
+  func screenshotJob() throws -> () throws -> JSON {
+    let scene = try scene()
+    let size = scene.size
+    let frame = Frame()
+    frame.load(scene)
+    return { .compact(["width": size.width, "height": size.height, "png": Base64.encode(try frame.png(size: size))]) }
+  }
+
+  private func scene() throws -> Scene {
     guard stage.screen != nil else {
       throw Problem("there is no display to take a screenshot of; see kiosk-notify status")
     }
     var scene = Scene()
     stage.compose(&scene, at: stage.now)
-    return Frame.picture(of: scene)
-  }
-
-  static func screenshotReply(_ picture: Picture) throws -> JSON {
-    .compact(["width": picture.size.width, "height": picture.size.height, "png": Base64.encode(try picture.png())])
+    return scene
   }
 
   /// One banner at rest on a transparent screen.
@@ -142,12 +166,5 @@ package final class Engine {
     _ = try engine.show(engine.preparation(for: submission)?() ?? submission, warnings: &warnings)
     engine.stage.advance(to: engine.stage.motionEnd)
     return try engine.screenshot()
-  }
-}
-
-extension Engine.Submission {
-  fileprivate mutating func dropImage(_ reason: String) {
-    (picture, banner.icon) = (nil, nil)
-    warnings.append(reason)
   }
 }

@@ -2,7 +2,7 @@
 package final class ScriptPlayer {
   /// What went wrong with the script's own commands, each as `line N: message`. A refusal by the engine is only a reply.
   package private(set) var failures: [String] = []
-  /// The engine's refusals, in the same form.
+  /// The engine's refusals, and lines that show as a title by mistake, in the same form.
   package private(set) var refusals: [String] = []
   private let engine: Engine
   private let size: Size
@@ -27,6 +27,9 @@ package final class ScriptPlayer {
       }
       do {
         var request = try piece.request()
+        if case .command(let line) = piece, !Request.isJSON(line) {
+          refusals += request.warnings.map { "line \(framer.lineNumber): \($0)" }
+        }
         let body = try perform(request.command, warnings: &request.warnings)
         emit(.reply(body, warnings: request.warnings))
       } catch {

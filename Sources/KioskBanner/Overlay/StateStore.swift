@@ -1,3 +1,4 @@
+import CLinux
 import Glibc
 
 /// Keeps the Stage's saved state in files, each replaced whole.
@@ -7,8 +8,15 @@ package final class StateStore {
   /// Ids are reserved this many at a time, so that a passing banner costs no write.
   private static let idBlock: Int = 1000
 
+  private static let loss: String = "state cannot be saved, so a restart would lose it"
+
+  /// Why the live banners are not saved as they are, with the remedy.
+  package private(set) var liveTrouble: String?
+  private var historyTrouble: String?
   private let directory: String
   private var saved: (durable: Int, history: Int) = (0, 0)
+  /// The last revision that was tried, so that a new change need not wait for `retry`.
+  private var tried: Int = 0
   private var idCeiling: Int = 0
   private var historyDue: Time?
   private var retry: Time?
@@ -19,10 +27,43 @@ package final class StateStore {
 
   package var nextWake: Time? { retry ?? historyDue }
 
+  package var trouble: String? { liveTrouble ?? historyTrouble }
+
+  /// Why the next save will fail, if that can be told without writing.
+  package func foreseeTrouble() -> String? {
+    let place = Files.status(directory) == nil ? directory.parentPath : directory
+    var space = statvfs()
+    if access(place, W_OK) != 0 || statvfs(place, &space) != 0 { return describe(SystemError(place.printable)) }
+    let isFull = space.f_blocks > 0 && space.f_bfree == 0
+    return isFull ? describe(SystemError(code: ENOSPC, place.printable)) : nil
+  }
+
+  /// The files may have been removed, so all is saved again.
+  package func forgetFiles() {
+    saved = (-1, -1)
+    files = []
+    retry = nil
+  }
+
+  /// The state as a file in memory, without its images, for when there is no directory to keep it in.
+  package func stash(_ stage: Stage) throws -> Descriptor {
+    let state = stage.savedState(epoch: .epoch, withHistory: true)
+    let file = try Descriptor(kn_memfd_create("kiosk-notify-state"), "memfd_create")
+    try writeAll(state.liveDocument.lineBytes + state.historyDocument.lineBytes, to: file.raw, name: "state")
+    lseek(file.raw, 0, SEEK_SET)
+    return file
+  }
+
   /// Restores what can be read. A file that cannot is set aside, with a warning.
-  package func restore(_ stage: inout Stage, epoch: Time = .epoch) -> [String] {
+  package func restore(_ stage: inout Stage, stash: Descriptor? = nil, epoch: Time = .epoch) -> [String] {
     var state = SavedState()
     var warnings: [String] = []
+    do {
+      let documents = try stash.map { try Files.read($0, name: "state") } ?? []
+      for line in documents.split(separator: 0x0A) { try state.read(Array(line)) }
+    } catch {
+      warnings.append("the state that the last daemon handed over is damaged: \(error)")
+    }
     for path in ["state", "history"].map({ "\(directory)/\($0).json" }) where Files.status(path) != nil {
       do {
         guard Files.status(path)?.kind == S_IFREG else { throw Problem("it is not a regular file") }
@@ -42,42 +83,71 @@ package final class StateStore {
       files.append((picture, name))
     }
     stage.restore(state, epoch: epoch)
-    (saved, idCeiling) = ((stage.revisions.durable, stage.revisions.history), stage.nextID)
+    if stash == nil { saved = (stage.revisions.durable, stage.revisions.history) }
+    idCeiling = stage.numbering.next
     return warnings
   }
 
   /// Writes what is due. It throws once for a run of failures, and keeps trying.
   package func save(_ stage: Stage, at now: Time, isFinal: Bool = false) throws {
+    let nextID = stage.numbering.next
+    // After the last number comes the first again.
+    let needsIDs = nextID > idCeiling || nextID < idCeiling - Self.idBlock
     if stage.revisions.history != saved.history { historyDue = historyDue ?? now + Self.historyDelay }
-    let isLiveDue = stage.revisions.durable != saved.durable || stage.nextID > idCeiling || isFinal
+    let isLiveDue = stage.revisions.durable != saved.durable || needsIDs || isFinal
     let isHistoryDue = historyDue.map { now >= $0 || isFinal } ?? false
-    guard isLiveDue || isHistoryDue, isFinal || retry.map({ now >= $0 }) ?? true else { return }
-    var state = stage.savedState(epoch: .epoch, withHistory: isHistoryDue)
+    let mayTry = isFinal || stage.revisions.durable != tried || retry.map { now >= $0 } ?? true
+    guard isLiveDue || isHistoryDue, mayTry else { return }
+    tried = stage.revisions.durable
+    let state = stage.savedState(epoch: .epoch, withHistory: isHistoryDue)
+    if isLiveDue {
+      let ceiling = isFinal ? nextID : needsIDs ? nextID + Self.idBlock : idCeiling
+      liveTrouble = saveLive(state, idCeiling: ceiling)
+      if liveTrouble == nil { saved.durable = stage.revisions.durable }
+    }
+    if isHistoryDue { historyTrouble = write(state.historyDocument, as: "history.json") }
+    if isHistoryDue, historyTrouble == nil {
+      saved.history = stage.revisions.history
+      historyDue = nil
+    }
+    let isKnown = retry != nil
+    retry = trouble == nil ? nil : now + Self.retryDelay
+    if let trouble, !isKnown { throw Problem(trouble) }
+  }
+
+  private func describe(_ error: any Error, as loss: String = StateStore.loss) -> String {
+    "\(loss): \(error); give \(directory.printable) room, and let the daemon write to it"
+  }
+
+  /// Returns what went wrong.
+  private func write(_ document: JSON, as name: String) -> String? {
     do {
       try Files.makeDirectory(directory, mode: 0o700)
-      if isLiveDue {
-        state.nextID = isFinal ? stage.nextID : stage.nextID > idCeiling ? stage.nextID + Self.idBlock : idCeiling
-        try saveLive(state)
-        (saved.durable, idCeiling, state.nextID) = (stage.revisions.durable, state.nextID, stage.nextID)
-      }
-      if isHistoryDue {
-        try Files.replace(directory + "/history.json", with: state.historyDocument.lineBytes)
-        (saved.history, historyDue) = (stage.revisions.history, nil)
-      }
-      retry = nil
+      try Files.replace("\(directory)/\(name)", with: document.lineBytes)
+      return nil
     } catch {
-      defer { retry = now + Self.retryDelay }
-      if retry == nil { throw Problem("state cannot be saved, so a restart would lose it: \(error)") }
+      return describe(error)
     }
   }
 
-  private func saveLive(_ live: SavedState) throws {
+  /// Returns what went wrong.
+  private func saveLive(_ live: SavedState, idCeiling ceiling: Int) -> String? {
     var state = live
+    var imageTrouble: String?
+    state.nextID = ceiling
     for index in state.banners.indices {
       // A full disk may cost a banner its image, but not its place.
-      state.banners[index].pictureName = state.banners[index].picture.flatMap { try? name(of: $0) }
+      do { state.banners[index].pictureName = try state.banners[index].picture.map(name) } catch {
+        imageTrouble = describe(error, as: "an image cannot be saved, so after a restart its banner would show without")
+      }
     }
-    try Files.replace(directory + "/state.json", with: state.liveDocument.lineBytes)
+    if let trouble = write(state.liveDocument, as: "state.json") { return trouble }
+    idCeiling = ceiling
+    removePictures(notIn: state)
+    return imageTrouble
+  }
+
+  private func removePictures(notIn state: SavedState) {
     let kept = Set(state.banners.compactMap(\.pictureName))
     guard files.count != kept.count else { return }
     files.removeAll { !kept.contains($0.name) }
@@ -90,6 +160,7 @@ package final class StateStore {
     if let known = files.first(where: { $0.picture === picture }) { return known.name }
     repeat { lastPicture += 1 } while files.contains { $0.name == "picture-\(lastPicture)" }
     let name = "picture-\(lastPicture)"
+    try Files.makeDirectory(directory, mode: 0o700)
     try Files.replace("\(directory)/\(name)", with: picture.savedBytes)
     files.append((picture, name))
     return name

@@ -14,6 +14,11 @@ package struct Theme {
     let files = config.settings.style(named: config.settings.style).fontRequests.map(fonts.file)
     if files.contains(nil) { warnings.append(FontCatalog.noFontAdvice) }
   }
+
+  package init(_ reading: Config.Reading) {
+    self.init(reading.config)
+    warnings = reading.warnings + warnings
+  }
 }
 
 extension Style {

@@ -4,6 +4,13 @@ struct Mask {
   let coverage: [UInt8]
 }
 
+extension Mask {
+  init(alphaOf picture: Picture) {
+    let count = picture.size.width * picture.size.height
+    self.init(size: picture.size, coverage: (0..<count).map { UInt8(picture.pixels[$0] >> 24) })
+  }
+}
+
 /// Drawing on a picture. Everything is clipped to it.
 extension Picture {
   func draw(_ source: Picture, x: Int, y: Int, clip: Rect? = nil) {

@@ -63,12 +63,16 @@ final class CardFace: Face {
 
   private func drawIcon(at frame: Rect, on picture: Picture, clip: Rect) {
     guard !frame.isEmpty else { return }
-    if let image = layout.picture?.scaled(to: frame.size) {
+    let ink = layout.style.iconColor ?? layout.style.accent
+    let image = layout.picture?.scaled(to: frame.size)
+    if let image, layout.style.icon.map(IconLoader.isSymbolic) == true {
+      picture.fill(Mask(alphaOf: image), with: ink, x: frame.x, y: frame.y, clip: clip)
+    } else if let image {
       image.roundCorners(
         radius: min(Double(min(frame.width, frame.height)) * 0.2, layout.screen.exact(layout.style.radius) * 0.6))
       picture.draw(image, x: frame.x, y: frame.y, clip: clip)
     } else if let name = layout.style.icon, let mask = painter.mask(ofIcon: name, side: frame.height) {
-      picture.fill(mask, with: layout.style.accent, x: frame.x, y: frame.y, clip: clip)
+      picture.fill(mask, with: ink, x: frame.x, y: frame.y, clip: clip)
     }
   }
 }

@@ -160,7 +160,7 @@ struct CardLayout {
   /// An image keeps its shape, and may be wider than an icon.
   private func iconSize(within room: Size) -> Size {
     let side = min(screen.pixels(style.iconSize), room.height, room.width)
-    guard side > 0, picture != nil || style.icon.flatMap(Icon.init(named:)) != nil else {
+    guard side > 0, picture != nil || style.icon.flatMap(BuiltInIcon.init(named:)) != nil else {
       return Size(width: 0, height: 0)
     }
     return picture?.size.fitted(in: Size(width: min(side * 16 / 9, room.width), height: side))

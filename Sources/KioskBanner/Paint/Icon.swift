@@ -31,13 +31,7 @@ package struct Icon: Sendable {
 
   private let shapes: [Shape]
 
-  package static var names: [String] { all.keys.sorted() }
-
-  /// Finds an icon by its own name or by the freedesktop name that means the same.
-  package init?(named name: String) {
-    guard name.utf8.count < 64, let shapes = Self.all[Self.aliases[name.keyword] ?? name.keyword] else { return nil }
-    self.shapes = shapes
-  }
+  package init(_ icon: BuiltInIcon) { shapes = Self.all[icon] ?? [] }
 
   func mask(side: Int) -> Mask {
     let scale = Double(side) / 24
@@ -93,36 +87,29 @@ package struct Icon: Sendable {
     Shape(points: points([3.6, 9, 17.6, 9, 17.6, 15, 3.6, 15]), reach: 1.5, isFilled: true, erases: true),
   ]
 
-  private static let all: [String: [Shape]] = [
-    "info": [stroke(11, 12, 12), cut(1.55, 12, 7.1), cut(1.25, 12, 11.3, 12, 17)],
-    "success": [stroke(11, 12, 12), cut(1.25, 7.1, 12.5, 10.5, 15.9, 16.9, 8.7)],
-    "warning": [area(2.4, 12, 3.9, 21.1, 19.4, 2.9, 19.4), cut(1.2, 12, 8.3, 12, 13.5), cut(1.45, 12, 17.6)],
-    "error": [
+  private static let all: [BuiltInIcon: [Shape]] = [
+    .info: [stroke(11, 12, 12), cut(1.55, 12, 7.1), cut(1.25, 12, 11.3, 12, 17)],
+    .success: [stroke(11, 12, 12), cut(1.25, 7.1, 12.5, 10.5, 15.9, 16.9, 8.7)],
+    .warning: [area(2.4, 12, 3.9, 21.1, 19.4, 2.9, 19.4), cut(1.2, 12, 8.3, 12, 13.5), cut(1.45, 12, 17.6)],
+    .error: [
       area(1.8, 8.2, 2.8, 15.8, 2.8, 21.2, 8.2, 21.2, 15.8, 15.8, 21.2, 8.2, 21.2, 2.8, 15.8, 2.8, 8.2),
       cut(1.25, 8.3, 8.3, 15.7, 15.7), cut(1.25, 15.7, 8.3, 8.3, 15.7),
     ],
-    "bell": [
+    .bell: [
       stroke(2.7, 12, 19.9), cut(1.6, 7, 18, 17, 18), stroke(1.5, 12, 2.9),
       Shape(
         points: arc(12, 9.8, radius: 5.6, from: 180, to: 360) + points([17.6, 14, 19.8, 17.2, 4.2, 17.2, 6.4, 14]),
         reach: 1.1, isFilled: true),
     ],
-    "online": waves,
-    "offline": waves + [cut(2.3, 4.4, 2.9, 20.2, 20), stroke(1.1, 4.4, 2.9, 20.2, 20)],
-    "battery": cell + [area(0.7, 3.8, 9.2, 17.4, 9.2, 17.4, 14.8, 3.8, 14.8)],
-    "battery-low": cell + [area(0.7, 3.8, 9.2, 5.8, 9.2, 5.8, 14.8, 3.8, 14.8)],
-    "volume": [
+    .online: waves,
+    .offline: waves + [cut(2.3, 4.4, 2.9, 20.2, 20), stroke(1.1, 4.4, 2.9, 20.2, 20)],
+    .battery: cell + [area(0.7, 3.8, 9.2, 17.4, 9.2, 17.4, 14.8, 3.8, 14.8)],
+    .batteryLow: cell + [area(0.7, 3.8, 9.2, 5.8, 9.2, 5.8, 14.8, 3.8, 14.8)],
+    .volume: [
       speaker, Shape(points: arc(11, 12, radius: 5.6, from: -40, to: 40), reach: 1.05),
       Shape(points: arc(11, 12, radius: 10.4, from: -42, to: 42), reach: 1.05),
     ],
-    "mute": [speaker, stroke(1.05, 16, 9.2, 21.6, 14.8), stroke(1.05, 21.6, 9.2, 16, 14.8)],
-    "back": [stroke(1.4, 14.8, 4.6, 7.4, 12, 14.8, 19.4)],
-  ]
-
-  private static let aliases: [String: String] = [
-    "dialog-information": "info", "dialog-warning": "warning", "dialog-error": "error", "emblem-ok": "success",
-    "network-offline": "offline", "network-wireless": "online", "battery-caution": "battery-low",
-    "audio-volume-high": "volume", "audio-volume-medium": "volume", "audio-volume-low": "volume",
-    "audio-volume-muted": "mute",
+    .mute: [speaker, stroke(1.05, 16, 9.2, 21.6, 14.8), stroke(1.05, 21.6, 9.2, 16, 14.8)],
+    .back: [stroke(1.4, 14.8, 4.6, 7.4, 12, 14.8, 19.4)],
   ]
 }

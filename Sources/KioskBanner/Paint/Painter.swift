@@ -39,6 +39,7 @@ package final class Painter {
 
   func mask(ofIcon name: String, side: Int) -> Mask? {
     let key = IconKey(name: name, side: side)
-    return icons[key] ?? Icon(named: name).map { icons.keep($0.mask(side: side), for: key, cost: side * side + 128) }
+    return icons[key]
+      ?? BuiltInIcon(named: name).map { icons.keep(Icon($0).mask(side: side), for: key, cost: side * side + 128) }
   }
 }

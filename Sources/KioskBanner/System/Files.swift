@@ -27,13 +27,25 @@ package enum Files {
 
   /// Writes a file so that a reader, or the next start, sees all of it or none.
   package static func replace(_ path: String, with bytes: [UInt8]) throws {
-    try write(bytes, to: path + ".new", mode: 0o600)
-    try check(rename(path + ".new", path), path)
+    do {
+      try write(bytes, to: path + ".new", mode: 0o600)
+      try check(rename(path + ".new", path), path)
+    } catch {
+      // On a full disk, half a file would take the room that a smaller one needs.
+      unlink(path + ".new")
+      throw error
+    }
   }
 
   package static func status(_ path: String) -> stat? {
     var result = stat()
     return stat(path, &result) == 0 ? result : nil
+  }
+
+  /// Whether nothing has this name. A file that we may not see, or a link that leads nowhere, is not missing.
+  package static func isMissing(_ path: String) -> Bool {
+    var result = stat()
+    return lstat(path, &result) != 0 && errno == ENOENT
   }
 
   /// A directory's entries, with numbers in their names in numeric order.

@@ -43,32 +43,32 @@ final class FreeType {
   deinit { FT_Done_FreeType(library) }
 }
 
-/// An open font. HarfBuzz and FreeType share one mapping of the file.
+/// An open font.
 final class FontFace {
   let file: FontFile
   let shaper: OpaquePointer?
   let unitsPerEm: Double
   private let freeType: FreeType
-  private let blob: OpaquePointer?
+  private let bytes: FontBytes
   private let face: FT_Face
   private var currentSize: Double = 0
 
   init(_ file: FontFile, freeType: FreeType) throws {
-    guard Files.status(file.path)?.kind == S_IFREG, access(file.path, R_OK) == 0 else {
-      throw Problem("\(file.path.printable) is not a file that can be read")
-    }
-    let blob = hb_blob_create_from_file(file.path)
-    var length: UInt32 = 0
+    let bytes = try FontBytes(path: file.path)
+    var source = FT_Open_Args()
+    source.flags = KN_OPEN_STREAM
+    source.stream = bytes.stream
     var opened: FT_Face?
-    let bytes = UnsafeRawPointer(hb_blob_get_data(blob, &length))?.assumingMemoryBound(to: UInt8.self)
-    guard FT_New_Memory_Face(freeType.library, bytes, Int(length), file.index, &opened) == 0, let opened else {
-      hb_blob_destroy(blob)
-      throw Problem("\(file.path.printable) is not a TrueType or OpenType font")
-    }
-    let tables = hb_face_create(blob, UInt32(file.index & 0xFFFF))
+    guard withExtendedLifetime(bytes, { FT_Open_Face(freeType.library, &source, file.index, &opened) }) == 0, let opened
+    else { throw Problem("\(file.path.printable) is not a TrueType or OpenType font") }
+    let tables = FontBytes.tables(of: opened)
     defer { hb_face_destroy(tables) }
-    (self.file, self.freeType, self.blob, face) = (file, freeType, blob, opened)
-    (shaper, unitsPerEm) = (hb_font_create(tables), Double(hb_face_get_upem(tables)))
+    self.file = file
+    self.freeType = freeType
+    self.bytes = bytes
+    face = opened
+    shaper = hb_font_create(tables)
+    unitsPerEm = Double(hb_face_get_upem(tables))
     if file.index >> 16 > 0 { hb_font_set_var_named_instance(shaper, UInt32(file.index >> 16 - 1)) }
     guard hb_face_get_glyph_count(tables) > 0 else {
       throw Problem("\(file.path.printable) is not a TrueType or OpenType font")
@@ -76,10 +76,12 @@ final class FontFace {
   }
 
   deinit {
-    FT_Done_Face(face)
     hb_font_destroy(shaper)
-    hb_blob_destroy(blob)
+    FT_Done_Face(face)
   }
+
+  /// Whether its file has been overwritten, so that what is read from it now would be nonsense.
+  var isStale: Bool { bytes.hasChanged }
 
   /// Whether it has every printable ASCII character.
   private(set) lazy var hasASCII: Bool = (0x20..<0x7F).allSatisfy(has)

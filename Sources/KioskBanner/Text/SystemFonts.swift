@@ -8,15 +8,18 @@ final class SystemFonts: FontSource {
 
   deinit { trim() }
 
-  func find(_ request: Font.Request, covering scalars: [UInt32], isEmoji: Bool) -> FontFile? {
-    if scalars.isEmpty, let file = FontIndex.file(for: request) { return file }
+  func find(_ query: FontCatalog.Query, avoiding broken: Set<String>) -> FontFile? {
+    let request = query.request
+    let scalars = query.scalars
+    if scalars.isEmpty, let file = FontIndex.file(for: request), !broken.contains(file.path) { return file }
     guard let ranking = ranking(for: request) else { return nil }
     var best: (file: FontFile, demerits: Int)?
     for font in UnsafeBufferPointer(start: ranking.pointee.fonts, count: Int(ranking.pointee.nfont)) {
       var characters: OpaquePointer?
       var isColor: FcBool = 0
       guard FcPatternGetCharSet(font, FC_CHARSET, 0, &characters) == FcResultMatch,
-        scalars.allSatisfy({ FcCharSetHasChar(characters, $0) != 0 }), let file = FontFile(font)
+        scalars.allSatisfy({ FcCharSetHasChar(characters, $0) != 0 }), let file = FontFile(font),
+        !broken.contains(file.path)
       else { continue }
       FcPatternGetBool(font, FC_COLOR, 0, &isColor)
       // Past the families that its rules name, fontconfig's order is arbitrary; prefer a plain sans-serif face.
@@ -24,7 +27,7 @@ final class SystemFonts: FontSource {
       let words = family.split(separator: " ")
       let isOdd =
         !scalars.isEmpty && !request.families.contains(family) && words.contains { Self.oddWords.contains($0) }
-      let demerits = ((isColor != 0) == isEmoji ? 0 : 2) + (isOdd ? 1 : 0)
+      let demerits = ((isColor != 0) == query.isEmoji ? 0 : 2) + (isOdd ? 1 : 0)
       if demerits < best?.demerits ?? .max { best = (file, demerits) }
       if demerits == 0 { break }
     }

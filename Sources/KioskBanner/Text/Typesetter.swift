@@ -7,41 +7,58 @@ package final class Typesetter {
     func hash(into hasher: inout Hasher) { hasher.combine(bits.x ^ (bits.y &* 0x9E37_79B9_7F4A_7C15)) }
   }
 
+  /// More open fonts than this are closed before the next text. One text may need any number, each opened once.
+  private static let keptFaces: Int = 48
+  /// How many clusters of a long paragraph are shaped at first. The rest usually lie beyond the ellipsis.
+  private static let firstBatch: Int = 256
+
   package let catalog: FontCatalog
   private let freeType: FreeType = FreeType()
   private let shaper: Shaper = Shaper()
-  private var faces: Cache<FontFile, FontFace?> = Cache(capacity: 24)
+  private var faces: [FontFile: FontFace] = [:]
   private var glyphs: Cache<GlyphKey, Glyph> = Cache(capacity: 2 << 20)
 
   package init(catalog: FontCatalog) { self.catalog = catalog }
 
-  var cacheCosts: (faces: Int, glyphBytes: Int) { (faces.cost, glyphs.cost) }
+  var cacheCosts: (faces: Int, glyphBytes: Int) { (faces.count, glyphs.cost) }
 
   func trim() {
-    faces.clear()
+    faces = [:]
     glyphs.clear()
   }
 
   /// Whether `text` can be laid out with no search for fonts.
   func isReady(for text: String, in request: Font.Request) -> Bool {
+    closeStaleFaces()
     guard catalog.knows(FontCatalog.Query(request: request)) else { return false }
-    guard !text.utf8.allSatisfy({ $0 < 0x80 }), let primary = face(catalog.file(for: request)) else { return true }
-    let paragraph = Paragraph(text[...])
-    return paragraph.clusters.allSatisfy {
-      fallback(for: $0, in: paragraph, primary: primary, request: request).map(catalog.knows) ?? true
+    guard let file = catalog.file(for: request) else { return true }
+    guard let primary = open(file) else { return false }
+    return fallbacks(for: text, primary: primary, request: request).allSatisfy(catalog.knows)
+  }
+
+  /// Has the catalog find every font that `text` needs, and returns a warning if it cannot all be drawn.
+  @discardableResult
+  func findFonts(for text: String, in request: Font.Request) -> String? {
+    guard let primary = face(for: FontCatalog.Query(request: request)) else { return FontCatalog.noFontAdvice }
+    let unanswered = fallbacks(for: text, primary: primary, request: request).filter { catalog.answer($0) == nil }
+    let missing = unanswered.map { $0.scalars[0] }.first { !primary.has($0) }
+    return missing.flatMap(Unicode.Scalar.init).map {
+      "no font has \(String($0).quoted), so it shows as a box; install one that does, such as fonts-noto-core"
     }
   }
 
-  /// Has the catalog find every font that `text` needs.
-  func findFonts(for text: String, in request: Font.Request) {
-    guard let primary = face(catalog.file(for: request)) else { return }
-    _ = faces(for: Paragraph(text[...]), primary: primary, request: request)
+  private func fallbacks(for text: String, primary: FontFace, request: Font.Request) -> [FontCatalog.Query] {
+    if primary.hasASCII, text.utf8.allSatisfy({ $0 < 0x7F }) { return [] }
+    let paragraph = Paragraph(text[...])
+    return paragraph.clusters.compactMap { fallback(for: $0, in: paragraph, primary: primary, request: request) }
   }
 
   /// At most `lines` lines, none wider than `width` unless a single character is.
   package func layOut(_ text: String, font: Font, width: Int, lines: Int) -> TextBlock {
     var block = TextBlock()
-    guard !text.isEmpty, let primary = face(catalog.file(for: font.request)) else { return block }
+    guard !text.isEmpty else { return block }
+    closeStaleFaces()
+    guard let primary = face(for: FontCatalog.Query(request: font.request)) else { return block }
     let paragraphs = text.trimmed.utf8.split(separator: 0x0A, maxSplits: lines, omittingEmptySubsequences: false)
     for (index, bytes) in paragraphs.enumerated() where block.lines.count < lines {
       let paragraph = Paragraph(Substring(bytes))
@@ -56,11 +73,10 @@ package final class Typesetter {
     _ paragraph: Paragraph, font: Font, primary: FontFace, width: Double, lines: Int, hasMore: Bool,
     in block: inout TextBlock
   ) {
-    let count = paragraph.clusters.count
-    let fonts = faces(for: paragraph, primary: primary, request: font.request)
-    let whole = shaper.shape(paragraph, 0..<count, faces: fonts, size: font.size)
-    var advances = [Double](repeating: 0, count: count)
-    for glyph in whole { advances[glyph.cluster] += glyph.advance }
+    let (fonts, whole, advances) = shapeStart(
+      of: paragraph, font: font, primary: primary, width: width * Double(lines - block.lines.count + 1))
+    let count = advances.count
+    let hasMore = hasMore || count < paragraph.clusters.count
     let breaks = advances.reduce(0, +) > width ? paragraph.breaks : []
     /// Where a line from `start` must end to stay within `room`; trailing spaces are free.
     func limit(from start: Int, room: Double) -> Int {
@@ -93,6 +109,24 @@ package final class Typesetter {
       add(shaped, range, of: paragraph, faces: fonts, font: font, to: &block)
       start = end
     } while start < count && block.lines.count < lines
+  }
+
+  /// Shapes the paragraph's first clusters: all of them, or enough to fill more than `width` with ink.
+  private func shapeStart(of paragraph: Paragraph, font: Font, primary: FontFace, width: Double) -> (
+    faces: [FontFace], glyphs: [ShapedGlyph], advances: [Double]
+  ) {
+    let total = paragraph.clusters.count
+    var count = min(total, Self.firstBatch)
+    while true {
+      let faces = faces(for: paragraph, count: count, primary: primary, request: font.request)
+      let glyphs = shaper.shape(paragraph, 0..<count, faces: faces, size: font.size)
+      var advances = [Double](repeating: 0, count: count)
+      for glyph in glyphs { advances[glyph.cluster] += glyph.advance }
+      if count == total { return (faces, glyphs, advances) }
+      let ink = advances.indices.reduce(0.0) { $0 + (paragraph.isSpace($1) ? 0 : advances[$1]) }
+      if ink > width { return (faces, glyphs, advances) }
+      count = min(total, max(2 * count, (Double(count) * 1.25 * width / max(1, ink)).whole))
+    }
   }
 
   private func add(
@@ -132,18 +166,18 @@ package final class Typesetter {
     block.lines.append(line)
   }
 
-  private func faces(for paragraph: Paragraph, primary: FontFace, request: Font.Request) -> [FontFace] {
+  /// The font of each of the paragraph's first `count` clusters.
+  private func faces(for paragraph: Paragraph, count: Int, primary: FontFace, request: Font.Request) -> [FontFace] {
     if primary.hasASCII, paragraph.scalars.allSatisfy({ $0 < 0x7F }) {
-      return Array(repeating: primary, count: paragraph.clusters.count)
+      return Array(repeating: primary, count: count)
     }
-    return paragraph.clusters.map { face(for: $0, in: paragraph, primary: primary, request: request) }
+    return paragraph.clusters[..<count].map { face(for: $0, in: paragraph, primary: primary, request: request) }
   }
 
   private func face(for cluster: Paragraph.Cluster, in paragraph: Paragraph, primary: FontFace, request: Font.Request)
     -> FontFace
   {
-    fallback(for: cluster, in: paragraph, primary: primary, request: request).flatMap { face(catalog.answer($0)) }
-      ?? primary
+    fallback(for: cluster, in: paragraph, primary: primary, request: request).flatMap(face(for:)) ?? primary
   }
 
   /// What to ask the catalog for a cluster; nil if the primary font serves.
@@ -158,9 +192,23 @@ package final class Typesetter {
     return FontCatalog.Query(request: request, scalars: drawn, isEmoji: cluster.isEmoji)
   }
 
-  private func face(_ file: FontFile?) -> FontFace? {
-    guard let file else { return nil }
+  /// The best font for a query that can be opened. Each one that cannot is reported, so the next answer differs.
+  private func face(for query: FontCatalog.Query) -> FontFace? {
+    while let file = catalog.answer(query) {
+      if let face = open(file) { return face }
+    }
+    return nil
+  }
+
+  private func open(_ file: FontFile) -> FontFace? {
     if let known = faces[file] { return known }
-    return faces.keep(try? FontFace(file, freeType: freeType), for: file)
+    faces[file] = try? FontFace(file, freeType: freeType)
+    if faces[file] == nil { catalog.reportBroken(file.path) }
+    return faces[file]
+  }
+
+  /// Glyphs are cached by their file's name, so they go with a file that has changed.
+  private func closeStaleFaces() {
+    if faces.count > Self.keptFaces || faces.values.contains(where: \.isStale) { trim() }
   }
 }

@@ -42,7 +42,7 @@ struct EvdevState {
     let code: Int32
     let info: input_absinfo
     /// One for each slot, or for a single-touch axis, just one.
-    let values: [Int32]
+    var values: [Int32]
 
     /// Events that leave the axis at its value, whatever it holds now.
     func rewriting(slot: Int) -> [input_event] {
@@ -50,9 +50,10 @@ struct EvdevState {
     }
   }
 
-  private let slot: Int
+  private var slot: Int
   private let slotCount: Int
-  private let single: [Axis], multiple: [Axis]
+  private var single: [Axis]
+  private var multiple: [Axis]
   /// Whether a finger, a button or a key is down.
   let isInUse: Bool
 
@@ -76,14 +77,27 @@ struct EvdevState {
     isInUse = keys.contains { $0 != 0 } || (count > 0 && slotValues(ABS_MT_TRACKING_ID).contains { $0 >= 0 })
   }
 
-  /// Events that bring the kernel from `current` back to this state. With no `current` they rewrite everything, which
-  /// brings every reader up to date. Selecting a slot takes a changed value in it, so the selected one goes last.
-  func restoration(from current: EvdevState?) -> [input_event] {
-    var slots = (0..<slotCount).filter { index in
-      current.map { $0.positions(in: index) != positions(in: index) } ?? true
+  /// The selected slot and every position, as one list. It may be set only to a list of the same length.
+  var values: [Int32] {
+    get { [Int32(clamping: slot)] + (single + multiple).flatMap(\.values) }
+    set {
+      var rest = newValue.dropFirst()
+      func refilled(_ axis: Axis) -> Axis {
+        defer { rest = rest.dropFirst(axis.values.count) }
+        return Axis(code: axis.code, info: axis.info, values: Array(rest.prefix(axis.values.count)))
+      }
+      slot = max(0, Int(newValue[0]))
+      single = single.map(refilled)
+      multiple = multiple.map(refilled)
     }
-    if slot < slotCount, !slots.isEmpty || current?.slot != slot { slots = slots.filter { $0 != slot } + [slot] }
-    let isSingleStale = current?.single.map(\.values) != single.map(\.values)
+  }
+
+  /// Events that bring the kernel from `current` back to this state. Selecting a slot takes a changed value in it, so
+  /// the selected one goes last.
+  func restoration(from current: EvdevState) -> [input_event] {
+    var slots = (0..<slotCount).filter { current.positions(in: $0) != positions(in: $0) }
+    if slot < slotCount, !slots.isEmpty || current.slot != slot { slots = slots.filter { $0 != slot } + [slot] }
+    let isSingleStale = current.single.map(\.values) != single.map(\.values)
     return slots.flatMap { index in
       [input_event(EV_ABS, ABS_MT_SLOT, Int32(index))] + multiple.flatMap { $0.rewriting(slot: index) }
     }

@@ -29,20 +29,16 @@ struct Grab {
     return .inUse
   }
 
-  /// Puts the device back as the app last saw it and lets go, unless it is in use. This blocks for about 30 ms.
-  func release(restoring state: EvdevState) -> Bool {
+  /// Puts the device back as the app last saw it, unless it is in use. Call it only while the grab is held: a reader
+  /// without libinput takes a position that no finger made for a new finger.
+  func restore(_ appView: EvdevState) -> Bool {
     let current = EvdevState(witness)
-    let repair = state.restoration(from: current)
+    let repair = appView.restoration(from: current)
     guard !current.isInUse, !reader.waitUntilReadable(for: .zero) else { return false }
     witness.write(frame: repair)
-    kn_evdev_grab(reader.raw, 0)
     return true
   }
 
-  /// Tells every reader the whole state, for when we cannot know what each has missed. It needs an idle device.
-  func refreshReaders() -> Bool {
-    let state = EvdevState(witness)
-    if !state.isInUse { witness.write(frame: state.restoration(from: nil)) }
-    return !state.isInUse
-  }
+  /// Lets go. This blocks for about 30 ms.
+  func end() { kn_evdev_grab(reader.raw, 0) }
 }

@@ -11,6 +11,9 @@ package struct InputNode: Equatable {
   package let isClone: Bool
   package let isMouse: Bool
   package let calibration: Calibration
+  /// Such as `input7`. Unlike its path, it is not used again when the device is replugged.
+  let kernelName: String
+  let place: ScreenPlace
 
   fileprivate init?(_ device: OpaquePointer) {
     func text(_ pointer: UnsafePointer<CChar>?) -> String? { pointer.map { String(cString: $0) } }
@@ -27,6 +30,10 @@ package struct InputNode: Equatable {
       return nil
     }
     self.path = path
+    kernelName = text(udev_device_get_sysname(parent)) ?? ""
+    place = ScreenPlace(
+      seat: text(udev_device_get_property_value(device, "ID_SEAT")),
+      output: text(udev_device_get_property_value(device, "WL_OUTPUT")))
     name = text(udev_device_get_sysattr_value(parent, "name")) ?? path
     isClone = text(udev_device_get_sysattr_value(parent, "phys")) == Self.cloneMark
     calibration = Calibration(property: text(udev_device_get_property_value(device, "LIBINPUT_CALIBRATION_MATRIX")))

@@ -5,8 +5,19 @@ import Glibc
 final class TouchDevice {
   private enum Hold {
     case free
-    case grabbed(EvdevState)
+    /// An earlier run died while it held a grab, and what the app missed then has yet to be undone.
+    case abandoned(GrabRecord)
+    /// `appView` is the device as the app last saw it. With a time, the device differs, and is put back then.
+    case grabbed(appView: EvdevState, restoreAt: Time?)
     case releasing
+  }
+
+  /// What keeps a grab from being taken or ended.
+  private enum Delay: Equatable {
+    case none
+    case finger(since: Time)
+    case stuckContact
+    case foreignGrab
   }
 
   private enum Route {
@@ -17,186 +28,228 @@ final class TouchDevice {
     case clone
   }
 
+  static let sharedTaps: String = "banner taps reach the app too, because "
+
   private static let linger: Time = .seconds(1)
-  /// An app that is starting opens the device a little before the clone.
-  private static let settling: Time = .milliseconds(150)
-  private static let patience: Time = .seconds(5)
   private static let retry: Time = .milliseconds(250)
+  /// Longer than the gap in a double tap, so that our writes do not meet a finger's reports.
+  private static let rest: Time = .milliseconds(500)
+  private static let stuckTime: Time = .seconds(2)
 
   let node: InputNode
-  let shape: Clone.Shape
-  /// The clone, or why there is none.
-  var clone: Result<Clone, any Error> = .failure(Problem("it has no clone yet"))
+  let forwarding: Forwarding
   private let number: Int
   private let setting: TouchSetting
   private let deliver: (Touch) -> Bool
   private let reader: InputReader
   private let grab: Grab
+  private let recordPath: String
   private var watch: EventLoop.Watch?
 
   private var hold: Hold = .free
+  private var delay: Delay = .none
   private var routes: [Int: Route] = [:]
-  private var readers: Processes.Readers?
-  /// When to ask again who reads the device; nil while the answer holds.
-  private var readersDue: Time? = .zero
-  private let opened: Time = .now
-  private var isAsking: Bool = false
-  private var isRefused: Bool = false
-  /// Whether some reader may have missed events that we cannot name: at the start, an earlier run may have crashed.
-  private var areReadersStale: Bool = true
   private var lastNeeded: Time = .zero
   private var notBefore: Time = .zero
-  private(set) var nextWake: Time?
-  /// The app does not read the clone, but that is so new that the app may not have heard of it yet.
-  private(set) var isAwaitingApp: Bool = false
+  private var wake: Time?
 
   /// `deliver` takes a touch in the calibrated unit square, and says whether it is ours.
-  init(_ node: InputNode, number: Int, setting: TouchSetting, deliver: @escaping (Touch) -> Bool) throws {
-    (self.node, self.number, self.setting, self.deliver) = (node, number, setting, deliver)
+  init(
+    _ node: InputNode, number: Int, setting: TouchSetting, clones: Clones, deliver: @escaping (Touch) -> Bool
+  ) throws {
+    self.node = node
+    self.number = number
+    self.setting = setting
+    self.deliver = deliver
     let witness = try Descriptor(path: node.path, flags: O_RDWR | O_NONBLOCK)
-    shape = try Clone.Shape(of: witness, isMouse: node.isMouse)
-    reader = try InputReader(
-      path: node.path, pointer: Point(x: witness.axis(ABS_X)?.unit ?? 0, y: witness.axis(ABS_Y)?.unit ?? 0))
+    let shape = try Clone.Shape(of: witness, isMouse: node.isMouse)
+    forwarding = Forwarding(for: node, shape: shape, setting: setting, clones: clones)
+    let pointer = Point(x: witness.axis(ABS_X)?.unit ?? 0, y: witness.axis(ABS_Y)?.unit ?? 0)
+    reader = try InputReader(path: node.path, pointer: pointer)
     guard let device = reader.device, let events = reader.events else {
       throw Problem("libinput did not open \(node.path)")
     }
     grab = Grab(reader: device, witness: witness)
+    recordPath = GrabRecord.path(for: node, in: setting.directory)
+    if let record = GrabRecord(file: recordPath) { hold = .abandoned(record) }
     watch = try setting.loop.watch(events) { [weak self] _ in self?.read() }
   }
 
   var isGone: Bool { reader.isGone }
-  var isGrabbed: Bool { if case .free = hold { false } else { true } }
+  var nextWake: Time? { .earliest(wake, forwarding.nextWake) }
+
+  var isGrabbed: Bool {
+    switch hold {
+    case .grabbed, .releasing: true
+    case .free, .abandoned: false
+    }
+  }
 
   /// Whether banners act on its touches with no grab.
-  var isListening: Bool { trouble != nil || readers == .nobody }
+  var isListening: Bool { trouble != nil || forwarding.readers == .nobody }
 
   /// Why the device cannot be grabbed.
   var trouble: String? {
-    if isRefused { return "another program has grabbed \(node.path), so banners cannot be touched; turn its grab off" }
-    let shared = "banner taps reach the app too, because "
-    switch (clone, readers) {
-    case (.failure(let error), _):
-      return shared + "no clone can be made (\(error)); load the uinput module, and give the daemon access to it"
-    case (_, .starved(let pid)?): return shared + Processes.starvation(of: pid, reading: node.path)
-    case (_, .unknown?):
-      return shared + "the daemon may not see what the app reads; start it as root or with CAP_SYS_PTRACE"
-    default: return nil
+    if let obstacle = forwarding.obstacle { return Self.sharedTaps + obstacle }
+    switch delay {
+    case .foreignGrab:
+      return "another program has grabbed \(node.path), so banners cannot be touched; turn its grab off"
+    case .stuckContact: return Self.sharedTaps + "a contact is stuck down on \(node.path); clean the screen"
+    case .none, .finger: return nil
     }
   }
 
   /// Someone has opened or closed the device or its clone.
-  func noteReadersChanged(isOpening: Bool, at now: Time) {
-    readersDue = now + Self.settling
-    if isOpening, isGrabbed { areReadersStale = true }
+  func noteReadersChanged(at now: Time) {
+    forwarding.noteReadersChanged(at: now)
+    // An app that starts reads the device's state, and must find what the last one knew.
+    if case .grabbed(let appView, _?) = hold { hold = .grabbed(appView: appView, restoreAt: now) }
   }
 
   func turn(at now: Time, isWanted: Bool) {
     let isWanted = isWanted || setting.options.mode == .always
     if isWanted { lastNeeded = now }
-    nextWake = nil
-    if let due = readersDue, isWanted || isGrabbed, !isAsking {
-      when(isGrabbed || (readers != .served && readers != .nobody) ? due : now, at: now, askWhoReads)
-    }
-    guard routes.isEmpty else { return }
+    wake = nil
+    forwarding.turn(at: now, isWanted: isWanted)
     switch hold {
     case .releasing: break
-    case .grabbed(let state):
-      guard !isWanted || readers != .served else { break }
-      when(max(notBefore, readers == .served ? lastNeeded + Self.linger : now), at: now) { release(restoring: state) }
-    case .free:
-      let mayGrab = isWanted && readers == .served && readersDue == nil && !isAsking
-      if areReadersStale || mayGrab { when(notBefore, at: now) { prepare(grabbing: mayGrab, at: now) } }
+    case .abandoned: tryGrab(at: now)
+    case .free where !isWanted: if delay != .foreignGrab { delay = .none }
+    case .free: if forwarding.isWorking, forwarding.isUpToDate { tryGrab(at: now) }
+    case .grabbed(let appView, _) where !forwarding.isWorking: giveBack(restoring: appView, at: now)
+    case .grabbed(let appView, let restoreAt):
+      delay = .none
+      guard routes.isEmpty else { break }
+      if let restoreAt, isDue(restoreAt, at: now) { restore(appView) }
+      if !isWanted, isDue(max(notBefore, lastNeeded + Self.linger), at: now) { release(restoring: appView) }
     }
   }
 
   /// Lifts every finger, and lets go at once.
   func close() {
-    for slot in routes.keys { route(.cancel, slot: slot, point: .zero, time: .now) }
-    (try? clone.get())?.endFrame()
-    if case .grabbed(let state) = hold { areReadersStale = !grab.release(restoring: state) || areReadersStale }
-    kn_evdev_grab(grab.reader.raw, 0)
-    if areReadersStale { _ = grab.refreshReaders() }
-    (watch, hold) = (nil, .free)
+    cancelFingers()
+    if case .grabbed(let appView, _) = hold {
+      if grab.restore(appView) || isGone { unlink(recordPath) }
+      grab.end()
+    }
+    forwarding.close()
+    watch = nil
+    hold = .free
   }
 
-  private func when(_ due: Time, at now: Time, _ body: () -> Void) {
-    if now >= due { body() } else { nextWake = .earliest(nextWake, due) }
+  /// Whether `time` has come. If it has not, the loop is woken then.
+  private func isDue(_ time: Time, at now: Time) -> Bool {
+    if now < time { wake = .earliest(wake, time) }
+    return now >= time
   }
 
-  private func askWhoReads() {
-    readersDue = nil
-    guard let clonePath = try? clone.get().path else { return }
-    let (helper, path, isPublished) = (setting.helper, node.path, setting.options.mode == .always)
-    isAsking = true
-    setting.inquiries.run {
-      helper.readers(of: path, clone: clonePath, isPublished: isPublished)
-    } then: { [self] in
-      (readers, isAsking) = ($0, false)
-      if case .starved? = readers { isAwaitingApp = .now < opened + Self.patience } else { isAwaitingApp = false }
-      if readers == .unknown || isAwaitingApp { readersDue = readersDue ?? .now + Self.patience }
+  /// Counts how long a finger has been in the way. Its lifting wakes the loop by itself.
+  private func waitForFinger(at now: Time) {
+    if delay == .none || delay == .foreignGrab { delay = .finger(since: now) }
+    if case .finger(let since) = delay, isDue(since + Self.stuckTime, at: now) { delay = .stuckContact }
+  }
+
+  private func tryGrab(at now: Time) {
+    guard routes.isEmpty else { return waitForFinger(at: now) }
+    guard delay != .foreignGrab || isDue(notBefore, at: now) else { return }
+    let attempt = grab.take {
+      read()
+      return routes.isEmpty
+    }
+    switch (attempt, hold) {
+    case (.inUse, _): waitForFinger(at: now)
+    case (.refused, _):
+      delay = .foreignGrab
+      hold = .free
+      notBefore = now + Self.retry
+      wake = .earliest(wake, notBefore)
+    case (.taken(let state), .abandoned(let record)):
+      delay = .none
+      release(restoring: record.appView(givenDevice: state))
+    case (.taken(let state), _):
+      delay = .none
+      hold = .grabbed(appView: state, restoreAt: nil)
     }
   }
 
-  private func prepare(grabbing: Bool, at now: Time) {
-    if areReadersStale { areReadersStale = !grab.refreshReaders() }
-    if !areReadersStale {
-      guard grabbing else { return }
-      let attempt = grab.take {
-        read()
-        return routes.isEmpty
-      }
-      if case .refused = attempt { isRefused = true } else { isRefused = false }
-      if case .taken(let state) = attempt {
-        hold = .grabbed(state)
-        return
-      }
+  /// The clone no longer reaches the app, so not even a stuck contact may keep the device from it.
+  private func giveBack(restoring appView: EvdevState, at now: Time) {
+    waitForFinger(at: now)
+    if delay == .stuckContact {
+      cancelFingers()
+      release(restoring: nil)
+    } else if routes.isEmpty, isDue(notBefore, at: now) {
+      release(restoring: appView)
     }
-    // A finger's lifting wakes the loop by itself, and ends this pause.
-    notBefore = now + Self.retry
-    nextWake = .earliest(nextWake, grabbing ? notBefore : nil)
   }
 
-  private func release(restoring state: EvdevState) {
+  private func restore(_ appView: EvdevState) {
+    // If a finger has just landed, its lifting asks for this again.
+    if grab.restore(appView) { unlink(recordPath) }
+    hold = .grabbed(appView: appView, restoreAt: nil)
+  }
+
+  /// With a state to restore, the grab goes on if a finger has landed meanwhile.
+  private func release(restoring appView: EvdevState?) {
     let grab = grab
     hold = .releasing
     watch?.interest = []
-    setting.releases.run {
-      grab.release(restoring: state)
-    } then: { [self] isReleased in
-      hold = isReleased ? .free : .grabbed(state)
+    setting.releases.run { () -> EvdevState? in
+      if let appView, !grab.restore(appView) { return appView }
+      grab.end()
+      return nil
+    } then: { [self] unrestored in
       watch?.interest = .reading
-      notBefore = isReleased ? .zero : .now + Self.retry
-      let before = lastNeeded
+      if let unrestored {
+        hold = .grabbed(appView: unrestored, restoreAt: nil)
+        notBefore = .now + Self.retry
+      } else {
+        hold = .free
+        delay = .none
+        unlink(recordPath)
+      }
       read()
-      // A finger that landed as we let go may have been half ours.
-      if isReleased, lastNeeded != before { areReadersStale = true }
     }
   }
 
   private func read() {
-    let target = isGrabbed ? try? clone.get() : nil
+    let target = isGrabbed ? forwarding.clone : nil
+    var hasLandedOrLifted = false
     reader.read { input in
       switch input {
       case .contact(let phase, let slot, let point, let time):
-        (lastNeeded, notBefore) = (.now, .zero)
+        lastNeeded = .now
+        notBefore = .zero
+        hasLandedOrLifted = hasLandedOrLifted || phase != .move
         route(phase, slot: slot, point: point, time: time)
       case .hover(let point): target.map { $0.hover(at: place(point, on: $0)) }
       case .other(let event): target?.add(event)
       case .frame: target?.endFrame()
       }
     }
+    guard hasLandedOrLifted, case .grabbed(let appView, _) = hold else { return }
+    GrabRecord(appView: appView, device: EvdevState(grab.witness)).save(to: recordPath)
+    // Putting a mouse back would move the pointer that we forward, so that waits for the release.
+    hold = .grabbed(appView: appView, restoreAt: node.isMouse ? nil : .now + Self.rest)
+  }
+
+  private func cancelFingers() {
+    for slot in routes.keys { route(.cancel, slot: slot, point: .zero, time: .now) }
+    forwarding.clone?.endFrame()
   }
 
   private func route(_ phase: Touch.Phase, slot: Int, point: Point, time: Time) {
     let touch = Touch(phase, finger: number << 8 | slot & 0xFF, point: node.calibration.apply(to: point), time: time)
-    if phase == .down {
+    if phase == .down, isGrabbed {
+      routes[slot] = deliver(touch) ? .stage : .clone
+    } else if phase == .down {
       // While a grab is only waiting for its moment the app gets the touch, so a banner must not act on it as well.
-      routes[slot] = isGrabbed ? (deliver(touch) ? .stage : .clone) : isListening ? .stage : .direct
-      if !isGrabbed, routes[slot] == .stage { _ = deliver(touch) }
+      routes[slot] = isListening ? .stage : .direct
+      if isListening { _ = deliver(touch) }
     } else if let route = routes[slot], route != .direct {
       _ = deliver(touch)
     }
-    if routes[slot] == .clone, let target = try? clone.get() {
+    if routes[slot] == .clone, let target = forwarding.clone {
       target.add(phase, slot: slot, at: place(point, on: target))
     }
     if phase == .up || phase == .cancel { routes[slot] = nil }
@@ -205,11 +258,5 @@ final class TouchDevice {
   /// Where a touch must be on the clone for the app to put it where it would have put the real one.
   private func place(_ point: Point, on clone: Clone) -> Point {
     clone.calibration == node.calibration ? point : clone.calibration.undo(node.calibration.apply(to: point))
-  }
-}
-
-extension Processes {
-  package static func starvation(of pid: pid_t, reading path: String) -> String {
-    "\(name(of: pid)) reads \(path) but not its clone; set mode = always under [touch], and point the app at the touch link in the runtime directory"
   }
 }

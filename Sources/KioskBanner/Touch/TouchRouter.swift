@@ -12,20 +12,25 @@ struct TouchSetting {
   let supervisor: Supervisor
 }
 
-/// All the touchscreens, as they come and go, and their clones.
+/// The touchscreens of the screen that shows banners, as they come and go.
 final class TouchRouter {
   private let setting: TouchSetting
   private let deliver: (Touch) -> Bool
+  private let clones: Clones
   private var devices: [TouchDevice] = []
-  /// In the mode `always` a clone outlasts its device, since an app may have no other.
-  private var clones: [(name: String, clone: Clone)] = []
+  /// The connector that shows banners, as far as is known.
+  private var output: String?
   private var problem: String?
   private var wasWanted: Bool = false
   private var lastNumber: Int = 0
   private var monitors: [AnyObject?] = []
 
-  init(_ setting: TouchSetting, deliver: @escaping (Touch) -> Bool) {
-    (self.setting, self.deliver) = (setting, deliver)
+  init(_ setting: TouchSetting, output: String?, deliver: @escaping (Touch) -> Bool) {
+    self.setting = setting
+    self.output = output
+    self.deliver = deliver
+    clones = Clones(setting)
+    clones.onTaken = { [weak self] in self?.inspectClones(among: InputNode.all) }
     monitors = [
       HotplugMonitor(loop: setting.loop) { [weak self] in self?.scan() },
       try? NodeMonitor(directory: "input", loop: setting.loop) { [weak self] in self?.note($0) },
@@ -33,94 +38,110 @@ final class TouchRouter {
     scan()
   }
 
-  private var isPermanent: Bool { setting.options.mode == .always }
-
   var nextWake: Time? { devices.reduce(nil) { .earliest($0, $1.nextWake) } }
-  /// What does not work, with the remedy.
-  var trouble: String? { problem ?? devices.lazy.compactMap(\.trouble).first }
-  /// The same, less what should pass by itself in a moment.
-  var lastingTrouble: String? { problem ?? devices.lazy.filter { !$0.isAwaitingApp }.compactMap(\.trouble).first }
+  /// What does not work, with the remedy, less what should pass by itself in a moment.
+  var lastingTrouble: String? { problem ?? settledDevices.lazy.compactMap(\.trouble).first }
 
-  /// The share of `status`.
+  private var settledDevices: [TouchDevice] { devices.filter { !$0.forwarding.isAwaitingApp } }
+
+  /// The share of `status`. What will pass in a moment matters only while something touchable shows.
   var json: JSON {
+    let trouble = wasWanted ? problem ?? devices.lazy.compactMap(\.trouble).first : lastingTrouble
+    let isListening = wasWanted ? devices.contains(where: \.isListening) : settledDevices.contains { $0.trouble != nil }
     let state =
       devices.isEmpty
       ? "none"
-      : devices.contains(where: \.isListening)
+      : isListening
         ? "listening" : devices.contains(where: \.isGrabbed) ? "grabbed" : "ready"
     let list = devices.map { device in
       JSON.compact([
-        "path": device.node.path, "name": device.node.name, "clone": try? device.clone.get().path,
+        "path": device.node.path, "name": device.node.name, "clone": device.forwarding.clone?.path,
         "grabbed": device.isGrabbed,
       ])
     }
     return .compact(["touch": state, "touch_reason": trouble, "touch_devices": list])
   }
 
-  func turn(at now: Time, isWanted: Bool) {
-    let lacksClone = isWanted && !wasWanted && devices.contains { (try? $0.clone.get()) == nil }
-    if lacksClone || devices.contains(where: \.isGone) { scan() }
+  func turn(at now: Time, isWanted: Bool, output current: String?) {
+    let hasMoved = current != nil && current != output
+    output = current ?? output
+    if hasMoved || devices.contains(where: \.isGone) { scan() }
+    if isWanted, !wasWanted { retryClones() }
     wasWanted = isWanted
     for device in devices { device.turn(at: now, isWanted: isWanted) }
   }
 
+  /// Some program has opened a card.
+  func noteDisplayOpened(at now: Time) { for device in devices { device.forwarding.noteDisplayOpened(at: now) } }
+
+  /// The runtime directory has been made anew.
+  func relink() { clones.relink() }
+
   func close() {
     for device in devices { device.close() }
-    for index in clones.indices { unlink(link(index)) }
-    (devices, clones, monitors) = ([], [], [])
+    clones.close()
+    devices = []
+    monitors = []
   }
 
   private func note(_ change: NodeMonitor.Change) {
-    if change.path == "/dev/uinput" { scan() }
+    if change.path == "/dev/uinput" { retryClones() }
     guard change.isOpening || change.isClosing else { return }
-    for device in devices where change.path == device.node.path || change.path == (try? device.clone.get())?.path {
-      device.noteReadersChanged(isOpening: change.isOpening && change.path == device.node.path, at: .now)
+    for device in devices where change.path == device.node.path || change.path == device.forwarding.clone?.path {
+      device.noteReadersChanged(at: .now)
     }
   }
+
+  private func retryClones() { for device in devices { device.forwarding.retryClone() } }
 
   private func scan() {
     let nodes = InputNode.all
     var wanted: [InputNode] = []
     problem = nil
-    do { wanted = try InputNode.choose(setting.options.device, among: nodes) } catch { problem = "\(error)" }
+    do { wanted = try choose(among: nodes) } catch { problem = "\(error)" }
     devices.removeAll { device in
       guard device.isGone || !wanted.contains(device.node) else { return false }
       device.close()
       return true
     }
+    GrabRecord.removeAll(in: setting.directory, except: nodes)
     for node in wanted where !devices.contains(where: { $0.node.path == node.path }) {
       do {
         lastNumber += 1
-        devices.append(try TouchDevice(node, number: lastNumber, setting: setting, deliver: deliver))
+        devices.append(try TouchDevice(node, number: lastNumber, setting: setting, clones: clones, deliver: deliver))
       } catch {
-        problem =
-          "\(error)" + ((error as? SystemError)?.isDenial == true ? "; add the daemon's user to the input group" : "")
+        let isDenial = (error as? SystemError)?.isDenial == true
+        problem = "\(error)" + (isDenial ? "; add the daemon's user to the input group" : "")
       }
     }
-    for device in devices where (try? device.clone.get()) == nil {
-      device.clone = Result { try clone(for: device.shape) }
-      device.noteReadersChanged(isOpening: false, at: .zero)
-    }
-    for clone in devices.compactMap({ try? $0.clone.get() }) {
-      clone.calibration = nodes.first { $0.path == clone.path }?.calibration ?? Calibration()
-    }
+    inspectClones(among: nodes)
   }
 
-  private func clone(for shape: Clone.Shape) throws -> Clone {
-    guard isPermanent else { return try Clone(shape, uinput: setting.helper.openUinput()) }
-    let alike = clones.filter { $0.name.hasPrefix(shape.key + "-") }
-    if let spare = alike.first(where: { entry in !devices.contains { (try? $0.clone.get()) === entry.clone } }) {
-      return spare.clone
+  /// A device that the config names is taken wherever udev puts it.
+  private func choose(among nodes: [InputNode]) throws -> [InputNode] {
+    let candidates = try InputNode.choose(setting.options.device, among: nodes)
+    guard setting.options.device == nil else { return candidates }
+    let screens = Screens(output: output)
+    let touchscreens = candidates.filter { !$0.isMouse }.map(\.place)
+    let owners = candidates.map { screens.ownership(of: $0.place, among: $0.isMouse ? [] : touchscreens) }
+    let ours = zip(candidates, owners).filter { $1 == .ours }.map(\.0)
+    let remedy = "name it with device under [touch], or set WL_OUTPUT on it in a udev rule"
+    if owners.contains(.unknown) {
+      problem = "there are several screens and touchscreens, and nothing says which has the banners; \(remedy)"
+    } else if ours.isEmpty {
+      problem = "every touchscreen belongs to another screen or seat; if one is the banners', \(remedy)"
     }
-    let name = "\(shape.key)-\(alike.count)"
-    let kept = setting.supervisor.stored[name].flatMap { try? Clone(shape, adopting: $0) }
-    let clone = try kept ?? Clone(shape, uinput: setting.helper.openUinput())
-    if kept == nil { setting.supervisor.store(clone.file, as: name) }
-    unlink(link(clones.count))
-    symlink(clone.path, link(clones.count))
-    clones.append((name, clone))
-    return clone
+    return ours
   }
 
-  private func link(_ index: Int) -> String { setting.directory + "/touch" + (index == 0 ? "" : String(index)) }
+  /// The app goes by what udev says of the clone, and a rule for the real device may not match it.
+  private func inspectClones(among nodes: [InputNode]) {
+    let screens = Screens(output: output)
+    for device in devices {
+      guard let clone = device.forwarding.clone else { continue }
+      let twin = nodes.first { $0.path == clone.path }
+      clone.calibration = twin?.calibration ?? Calibration()
+      device.forwarding.isCloneAstray = twin.map { !screens.treatsAlike($0.place, device.node.place) } ?? false
+    }
+  }
 }

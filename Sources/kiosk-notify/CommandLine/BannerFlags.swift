@@ -25,6 +25,8 @@ extension Flag {
     Flag(nil, "touch", "MODE", "What a finger does:", choices: TouchMode.words, field: .touch),
     Flag("a", "app-name", "NAME", "The sender, for rules and history.", field: .app),
     Flag("e", "transient", nil, "Keep it out of history.", field: .transient),
+    Flag(nil, "tag", "TAG", "Replace this app's live banner with the same tag.", field: .tag),
+    Flag(nil, "resident", nil, "Stay on screen when a button is pressed.", field: .resident),
     Flag("r", "replace-id", "ID", "The same as --id, but 0 is a new banner.", field: .id),
     Flag(nil, "expire-time", "TIME", "The same as --timeout.", field: .timeout),
     Flag("n", "app-icon", "ICON", "The icon, unless there is an --icon."),
@@ -38,15 +40,20 @@ extension Arguments {
   func banner(warnings: inout [String]) throws -> Banner {
     var banner = Banner(title: operands.first ?? "", body: operands.dropFirst().first ?? "")
     banner.icon = self["app-icon"]
-    for hint in all("hint") { try Self.usage("--hint") { try banner.apply(hintOption: hint) } }
+    for option in all("hint") { try Self.usage("--hint") { try Hint(option: option).apply(to: &banner) } }
+    try setFields(of: &banner, from: options, warnings: &warnings)
+    banner.actions = try actions(warnings: &warnings)
+    return banner
+  }
+
+  func setFields(of banner: inout Banner, from options: [(flag: Flag, value: String)], warnings: inout [String]) throws
+  {
     for (flag, value) in options where flag.name != "replace-id" || value != "0" {
       guard let field = flag.field else { continue }
       do { try banner.set(field, to: flag.value == nil ? .bool(true) : .string(value), warnings: &warnings) } catch {
         throw UsageError("\(error)")
       }
     }
-    banner.actions = try actions(warnings: &warnings)
-    return banner
   }
 
   func actions(warnings: inout [String]) throws -> [Action] {
@@ -55,36 +62,9 @@ extension Arguments {
 }
 
 extension Banner {
+  var hasContent: Bool { !title.trimmed.isEmpty || !body.trimmed.isEmpty || icon != nil || progress != nil }
+
   func requireContent() throws {
-    if title.trimmed.isEmpty && body.trimmed.isEmpty && icon == nil && progress == nil {
-      throw UsageError("nothing to show: give a title, a body, an icon or a progress")
-    }
-  }
-
-  fileprivate mutating func apply(hintOption hint: String) throws {
-    guard let (type, rest) = hint.parted(at: ":"), let (name, value) = rest.parted(at: ":") else {
-      throw Problem(value: hint, expected: "TYPE:NAME:VALUE, such as int:value:40")
-    }
-    let types = ["boolean", "int", "double", "string", "byte", "variant"]
-    guard types.contains(type.keyword) else { throw Problem(word: type, choices: types) }
-    try apply(hint: name, value: value)
-  }
-
-  /// Takes a hint of the Desktop Notifications specification, or one of dunst's.
-  mutating func apply(hint name: String, value: String) throws {
-    var warnings: [String] = []
-    switch name.keyword {
-    case "value":
-      try set(
-        .progress, to: Double(decimal: value).map { $0.clamped(to: 0...100).json } ?? value.json, warnings: &warnings)
-    case "urgency": urgency = try ["0": .low, "1": .normal, "2": .critical][value] ?? Urgency(parsing: value)
-    case "transient": try set(.transient, to: value.json, warnings: &warnings)
-    case "image-path": try set(.icon, to: value.json, warnings: &warnings)
-    case "bgcolor": try set(.background, to: value.json, warnings: &warnings)
-    case "fgcolor": try set(.foreground, to: value.json, warnings: &warnings)
-    case "x-dunst-stack-tag", "x-canonical-private-synchronous", "synchronous":
-      try set(.id, to: value.json, warnings: &warnings)
-    default: break
-    }
+    guard hasContent else { throw UsageError("nothing to show: give a title, a body, an icon or a progress") }
   }
 }

@@ -128,6 +128,12 @@ final class Bus {
     dbus_connection_get_unix_fd(connection, &descriptor)
   }
 
+  static var machineID: String? {
+    guard let id = dbus_try_get_local_machine_id(nil) else { return nil }
+    defer { dbus_free(id) }
+    return String(cString: id)
+  }
+
   var isConnected: Bool { dbus_connection_get_is_connected(connection) != 0 }
 
   func nextMessage() -> BusMessage? {

@@ -4,38 +4,87 @@ import KioskBanner
 struct Notification {
   static let signature: String = "susssasa{sv}i"
 
+  private enum Image {
+    case pixels([BusValue])
+    case named(String)
+  }
+
+  private static let browsers: Set<Substring> = ["chromium", "chrome", "brave", "vivaldi", "opera", "microsoft"]
+
+  /// It has no icon yet.
   private(set) var banner: Banner
   let replaces: UInt32
   /// Whether a tap on the body is the action `default`.
   let hasDefault: Bool
-  private(set) var warnings: [String] = []
+  /// In the specification's order of preference.
+  private let images: [Image]
+  private var hintWarnings: [String] = []
 
   init(_ values: [BusValue]) {
+    let pairs = values[6].items.map(\.items).filter { $0.count == 2 }.map { ($0[0].text?.keyword ?? "", $0[1]) }
+    let hints = Dictionary(pairs) { _, last in last }
     let words = values[5].items.compactMap(\.text)
     let actions = stride(from: 0, to: words.count - 1, by: 2).map { Action(key: words[$0], label: words[$0 + 1]) }
-    (replaces, hasDefault) = (UInt32(clamping: values[1].number ?? 0), actions.contains { $0.key == "default" })
-    banner = Banner(title: values[3].text ?? "", body: values[4].text ?? "")
-    // Chromium adds `settings` to every notification, and it would open the browser's own on a kiosk.
-    banner.actions = actions.filter {
-      $0.key != "default" && $0.key != "settings" && $0.key.utf8.count <= Limits.nameBytes
-    }
-    .map { Action(key: $0.key, label: $0.label.drawable.trimmed.isEmpty ? $0.key : $0.label) }.filter {
-      !$0.label.drawable.trimmed.isEmpty
-    }
-    (banner.app, banner.icon) = (values[0].text, values[2].text.flatMap { $0.isEmpty ? nil : $0 })
+    replaces = UInt32(clamping: values[1].number ?? 0)
+    hasDefault = actions.contains { $0.key == "default" }
+    banner = Banner(title: values[3].text ?? "", body: Markup.plainText(of: values[4].text ?? ""))
+    banner.app = values[0].text
+    banner.actions = Self.buttons(for: actions, isFromBrowser: Self.isBrowser(app: banner.app, hints: hints))
     let timeout = values[7].number ?? -1
     banner.timeout = timeout < 0 ? nil : timeout == 0 ? .never : .after(.milliseconds(timeout))
-    var image: [BusValue]?
-    for entry in values[6].items.map(\.items) where entry.count == 2 {
-      let name = entry[0].text?.keyword ?? ""
-      if name == "image-data" || (name == "icon-data" && image == nil && banner.icon == nil) { image = entry[1].items }
-      guard let value = entry[1].text, !value.isEmpty else { continue }
-      do { try banner.apply(hint: name, value: value) } catch { warnings.append("\(error)") }
+    func pixels(_ value: BusValue?) -> Image? { value.map { .pixels($0.items) } }
+    func named(_ value: BusValue?) -> Image? { value?.text.flatMap { $0.isEmpty ? nil : .named($0) } }
+    images = [pixels(hints["image-data"]), named(hints["image-path"]), named(values[2]), pixels(hints["icon-data"])]
+      .compactMap { $0 }
+    for (name, value) in pairs where name != "image-path" {
+      guard let text = value.text, !text.isEmpty else { continue }
+      do { try Hint(name: name, value: text).apply(to: &banner) } catch { hintWarnings.append("\(error)") }
     }
-    do { banner.icon = try image.map { try Self.picture($0).dataURI() } ?? banner.icon } catch {
-      warnings.append("image-data: \(error)")
+  }
+
+  var hasImage: Bool { !images.isEmpty }
+  var isAlarm: Bool { banner.urgency == .critical || banner.timeout == .never }
+
+  /// The command that shows it, with the first of its images that can be used.
+  func command(warnings: inout [String]) -> JSON {
+    var banner = banner
+    warnings += hintWarnings
+    for (index, image) in images.enumerated() where banner.icon == nil {
+      do { banner.icon = try Self.icon(for: image, isLast: index == images.count - 1) } catch {
+        warnings.append("\(error)")
+      }
     }
-    if (try? banner.requireContent()) == nil { banner.icon = "bell" }
+    if !banner.hasContent { banner.icon = "bell" }
+    return banner.command(follows: false, warnings: &warnings)
+  }
+
+  /// Chromium and its kin add `settings` to every notification, and it would open the browser's own on a kiosk.
+  private static func isBrowser(app: String?, hints: [String: BusValue]) -> Bool {
+    let names = [app, hints["desktop-entry"]?.text].compactMap { $0?.lowercased() }
+    return hints["x-kde-origin-name"] != nil
+      || names.flatMap { $0.split { !$0.isLetter } }.contains(where: browsers.contains)
+  }
+
+  private static func buttons(for actions: [Action], isFromBrowser: Bool) -> [Action] {
+    actions.compactMap { action in
+      let isHidden = action.key == "default" || (action.key == "settings" && isFromBrowser)
+      let label = [action.label, action.key].first { !$0.drawable.trimmed.isEmpty }
+      guard let label, !isHidden, action.key.utf8.count <= Limits.nameBytes else { return nil }
+      return Action(key: action.key, label: label)
+    }
+  }
+
+  /// A name that is not found here may yet be beneath the daemon's own `icon-dirs`, so the last is left to it.
+  private static func icon(for image: Image, isLast: Bool) throws -> String {
+    let loader = IconLoader(directories: Config.builtIn.iconDirectories, isConfined: false)
+    switch image {
+    case .pixels(let parts): return try Problem.about("image-data") { try picture(parts).dataURI() }
+    case .named(let name) where IconLoader.path(in: name)?.hasPrefix("/") == true:
+      return try loader.load(name, longestSide: Limits.imageSide).dataURI(isSymbolic: IconLoader.isSymbolic(name))
+    case .named(let name):
+      guard isLast || loader.canFind(name) else { throw Problem("icon \(name.quoted): there is none of that name") }
+      return name
+    }
   }
 
   /// Width, height, stride, whether there is alpha, bits a sample, channels, and RGB or RGBA bytes.

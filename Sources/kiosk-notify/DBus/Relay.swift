@@ -1,146 +1,221 @@
 import Glibc
 import KioskBanner
 
-extension Subcommand {
-  static var dbus: Subcommand {
-    Subcommand(
-      name: "dbus",
-      summary: "Serve desktop notifications on the session bus. Each is relayed to the daemon, which may come and go.",
-      examples: ["dbus-run-session -- sh -c 'kiosk-notify dbus & exec my-kiosk-app'"]
-    ) { arguments in
-      let relay = try Relay(directory: arguments["dir"])
-      try say("ready")
-      try relay.run()
-    }
-  }
-}
-
 /// The Desktop Notifications specification, version 1.2, on top of the daemon's socket.
-private final class Relay {
+///
+/// A notification's number is its banner's id, so that one number means one banner on the bus, the socket and the
+/// command line. Repeats share a banner, and so its number. While the daemon is away we choose the numbers, from a
+/// range of our own.
+final class Relay {
   private struct Live {
-    /// The banner's id, once the daemon has told us or if we chose it.
-    var id: String?
+    let id: String
+    /// Its app and its stack tag.
+    var tag: [String?]?
     var hasDefault: Bool
-    /// The command, while it has yet to reach the daemon.
-    var unsent: JSON?
+    /// How many callers have this number. The banner is theirs until the last of them closes it.
+    var holders: Int = 1
+  }
+
+  private struct Unsent {
+    let number: UInt32
+    let command: JSON
+    let isAlarm: Bool
+  }
+
+  private struct Call {
+    let message: BusMessage
+    let notification: Notification?
+  }
+
+  private enum ClosedReason: UInt32 {
+    case expired = 1
+    case byUser, byCall, undefined
   }
 
   private static let name: String = "org.freedesktop.Notifications"
+  private static let capabilities: [String] =
+    ["body", "body-markup", "actions", "icon-static", "x-kde-origin-name"] + Hint.tagNames
   private static let retry: Time = .milliseconds(250)
-  private static let expired: UInt32 = 1, byUser: UInt32 = 2, byCall: UInt32 = 3, undefined: UInt32 = 4
+  private static let ownNumbers: Range<UInt32> = 500_000_000..<1_000_000_000
+  private static let mostUnsent: Int = 1024
+  private static let readAhead: Int = 64
 
   private let bus: Bus
   private let directory: String?
   private let log: Log = Log()
   private var client: Client?
+  private var calls: [Call] = []
   private var live: [UInt32: Live] = [:]
+  /// Oldest first.
+  private var unsent: [Unsent] = []
   /// Ids that were closed while the daemon was away. It may bring them back from its saved state.
   private var stale: [String] = []
-  private var lastNumber: UInt32 = 0
 
-  init(directory: String?) throws { (bus, self.directory) = (try Bus(owning: Self.name), directory) }
+  init(directory: String?) throws {
+    bus = try Bus(owning: Self.name)
+    self.directory = directory
+  }
 
-  func run() throws {
+  /// Serves until the bus has gone, or `end` is readable.
+  func run(until end: Descriptor?) throws {
     while bus.isConnected {
-      let call = bus.nextMessage()
-      if let call, call.isCall { answer(call) }
+      let call = nextCall()
+      if let call { answer(call) }
       let isBusy = catchUp() || call != nil
-      let limit = isBusy ? .zero : client == nil && !(live.isEmpty && stale.isEmpty) ? Self.retry : nil
-      if bus.isConnected { waitUntilReadable(anyOf: [bus.descriptor, client?.socket.raw ?? -1], for: limit) }
+      if !isBusy, end?.waitUntilReadable(for: .zero) == true { return }
+      let limit = isBusy ? .zero : client == nil && needsDaemon ? Self.retry : nil
+      guard bus.isConnected else { break }
+      waitUntilReadable(anyOf: [bus.descriptor, client?.socket.raw ?? -1, end?.raw ?? -1], for: limit)
     }
-    throw Problem("the session bus has gone")
+    if end == nil { throw Problem("the session bus has gone") }
   }
 
-  private func answer(_ call: BusMessage) {
-    switch (call.member, call.signature) {
-    case ("Notify", Notification.signature):
-      guard live.count < 4 * Limits.waiting else {
-        return bus.refuse(call, as: "LimitsExceeded", "too many notifications are waiting")
-      }
-      if client == nil { try? connect() }
-      let number = accept(Notification(call.values))
-      // The caller must learn the number before any signal about it, so only the sending is done first.
-      var refusal: String?
-      do { refusal = try deliver(number) } catch { client = nil }
-      if let refusal { bus.refuse(call, as: "Failed", refusal) } else { bus.reply(to: call, .unsigned(number)) }
-    case ("CloseNotification", "u"):
-      let number = UInt32(clamping: call.values[0].number ?? 0)
-      bus.reply(to: call)
-      if let id = live[number]?.id { stale.append(id) }
-      close(number, reason: Self.byCall)
-    case ("GetCapabilities", ""):
-      bus.reply(
-        to: call, .texts(["body", "actions", "icon-static", "x-dunst-stack-tag", "x-canonical-private-synchronous"]))
+  private var needsDaemon: Bool { !live.isEmpty || !stale.isEmpty }
+
+  /// In order, except that a new critical notification does not wait for the images of others.
+  private func nextCall() -> Call? {
+    while calls.count < Self.readAhead, let message = bus.nextMessage() {
+      guard message.isCall else { continue }
+      let isNotify = message.member == "Notify" && message.signature == Notification.signature
+      calls.append(Call(message: message, notification: isNotify ? Notification(message.values) : nil))
+    }
+    guard let first = calls.first else { return nil }
+    let urgent = calls.firstIndex { call in
+      guard let notification = call.notification else { return false }
+      return notification.banner.urgency == .critical && notification.replaces == 0 && notification.banner.tag == nil
+    }
+    return calls.remove(at: first.notification?.hasImage == true ? urgent ?? 0 : 0)
+  }
+
+  private func answer(_ call: Call) {
+    let message = call.message
+    if let notification = call.notification { return notify(notification, replyingTo: message) }
+    switch (message.member, message.signature) {
+    case ("CloseNotification", "u"): withdraw(UInt32(clamping: message.values[0].number ?? 0), replyingTo: message)
+    case ("GetCapabilities", ""): bus.reply(to: message, .texts(Self.capabilities))
     case ("GetServerInformation", ""):
-      bus.reply(to: call, .text("kiosk-notify"), .text("kiosk-notify"), .text(Release.version), .text("1.2"))
-    case ("Introspect", ""): bus.reply(to: call, .text(Self.introspection))
-    default: bus.refuse(call, as: "UnknownMethod", "there is no method \(call.member)(\(call.signature))")
+      bus.reply(to: message, .text("kiosk-notify"), .text("kiosk-notify"), .text(Release.version), .text("1.2"))
+    case ("Introspect", ""): bus.reply(to: message, .text(Self.introspection))
+    case ("Ping", ""): bus.reply(to: message)
+    case ("GetMachineId", ""):
+      guard let id = Bus.machineID else { return bus.refuse(message, as: "FileNotFound", "this machine has no id") }
+      bus.reply(to: message, .text(id))
+    default: bus.refuse(message, as: "UnknownMethod", "there is no method \(message.member)(\(message.signature))")
     }
   }
 
-  private func accept(_ notification: Notification) -> UInt32 {
-    var banner = notification.banner
-    var warnings = notification.warnings
-    let tagged = banner.id.flatMap { tag in live.first { $0.value.id == tag }?.key }
-    var number = notification.replaces != 0 ? notification.replaces : tagged ?? 0
-    while number == 0 {
-      lastNumber &+= 1
-      if live[lastNumber] == nil { number = lastNumber }
-    }
-    if let tagged, tagged != number { close(tagged, reason: Self.undefined) }
-    if let old = live[number]?.id, banner.id != nil, old != banner.id { stale.append(old) }
-    // A repeat shares the first one's banner, and must not replace it.
-    let isShared = live.contains { $0.key != number && $0.value.id == live[number]?.id }
-    banner.id = banner.id ?? (isShared ? nil : live[number]?.id)
-    stale.removeAll { $0 == banner.id }
-    live[number] = Live(
-      id: banner.id, hasDefault: notification.hasDefault, unsent: banner.command(follows: false, warnings: &warnings))
+  private func notify(_ notification: Notification, replyingTo call: BusMessage) {
+    var warnings: [String] = []
+    let command = notification.command(warnings: &warnings)
     for warning in warnings { log(warning) }
+    var replaced = notification.replaces == 0 ? nil : notification.replaces
+    if let number = replaced, live[number]?.holders ?? 0 > 1 {
+      // The others who share the banner have not asked for it to change.
+      live[number]?.holders -= 1
+      replaced = nil
+    }
+    if client == nil { try? connect() }
+    _ = catchUp()
+    do {
+      let id = replaced.map { live[$0]?.id ?? String($0) }
+      guard let reply = try deliver(command.adding(["id": id])) else {
+        return bus.reply(to: call, .unsigned(try keep(command, for: notification, replacing: replaced)))
+      }
+      let number = note(notification, id: reply["id"]?.text ?? "", replacing: replaced)
+      bus.reply(to: call, .unsigned(number))
+      if reply["skipped"] != nil { close(number, reason: .undefined) }
+    } catch {
+      log("\(error)")
+      bus.refuse(call, as: "Failed", "\(error)")
+    }
+  }
+
+  /// Records that a notification has the banner `id`, and gives its number.
+  private func note(_ notification: Notification, id: String, replacing replaced: UInt32?) -> UInt32 {
+    let number = replaced ?? live.first { $0.value.id == id }?.key ?? UInt32(id) ?? freeNumber()
+    let tag = notification.banner.tag.map { [notification.banner.app, $0] }
+    let isRepeat = replaced == nil && tag == nil
+    let others = isRepeat ? live[number]?.holders ?? 0 : 0
+    live[number] = Live(id: id, tag: tag, hasDefault: notification.hasDefault, holders: others + 1)
     return number
   }
 
-  /// Sends a notification's command, and returns the daemon's reason if it refuses.
-  private func deliver(_ number: UInt32) throws -> String? {
-    guard let client, let command = live[number]?.unsent else { return nil }
-    do throws(any Error) {
+  private func freeNumber() -> UInt32 {
+    // At random, because banners that an earlier relay numbered may still be live.
+    let number = UInt32.random(in: Self.ownNumbers)
+    return live[number] == nil ? number : freeNumber()
+  }
+
+  /// Keeps a notification until the daemon is back, and gives its number.
+  private func keep(_ command: JSON, for notification: Notification, replacing replaced: UInt32?) throws -> UInt32 {
+    let banner = notification.banner
+    let tagged = banner.tag.flatMap { tag in live.first { $0.value.tag == [banner.app, tag] }?.key }
+    let number = replaced ?? tagged ?? unsent.first { $0.command == command }?.number ?? freeNumber()
+    unsent.removeAll { $0.number == number }
+    if unsent.count >= Self.mostUnsent {
+      guard let oldest = unsent.first(where: { !$0.isAlarm }) else {
+        throw Problem("the daemon is away, and \(Self.mostUnsent) alarms are waiting for it already")
+      }
+      close(oldest.number, reason: .undefined)
+    }
+    let id = live[number]?.id ?? String(number)
+    stale.removeAll { $0 == id }
+    unsent.append(Unsent(number: number, command: command, isAlarm: notification.isAlarm))
+    return note(notification, id: id, replacing: replaced)
+  }
+
+  private func withdraw(_ number: UInt32, replyingTo call: BusMessage) {
+    guard let entry = live[number] else { return bus.refuse(call, as: "Failed", "there is no notification \(number)") }
+    if entry.holders > 1 {
+      live[number]?.holders -= 1
+    } else {
+      stale.append(entry.id)
+      close(number, reason: .byCall)
+      _ = catchUp()
+    }
+    bus.reply(to: call)
+  }
+
+  /// Sends a command, and returns its reply; nil if the daemon is away. It throws if the daemon refuses.
+  private func deliver(_ command: JSON) throws -> JSON? {
+    guard let client else { return nil }
+    // Events that came before the reply are about whatever had the id before.
+    defer { while let event = client.takeEarlyEvent() { handle(event) } }
+    do {
       let reply = try client.request(command)
-      // Events that came before this reply are about whatever had the id before.
-      while let event = client.takeEarlyEvent() { handle(event) }
-      live[number]?.id = reply["skipped"] == nil ? reply["id"]?.text : nil
-      live[number]?.unsent = nil
       for warning in reply.warnings { log(warning) }
+      return reply
+    } catch {
+      if case .refused = error { throw error }
+      log("\(error)")
+      self.client = nil
       return nil
-    } catch BannerError.refused(let reason) {
-      log(reason)
-      live[number] = nil
-      return reason
     }
   }
 
   /// Does what is owed to the daemon and takes its events. It says whether there was any.
   private func catchUp() -> Bool {
+    if client == nil, needsDaemon { try? connect() }
+    while let id = stale.last, (try? deliver(.compact(["cmd": "dismiss", "id": id]))) != nil { stale.removeLast() }
     var didSomething = false
+    while client != nil, let next = unsent.first {
+      didSomething = true
+      do {
+        guard let reply = try deliver(next.command.adding(["id": live[next.number]?.id])) else { break }
+        unsent.removeFirst()
+        if reply["skipped"] != nil { close(next.number, reason: .undefined) }
+      } catch {
+        log("\(error)")
+        close(next.number, reason: .undefined)
+      }
+    }
     do {
-      if client == nil, !(live.isEmpty && stale.isEmpty) { try connect() }
-      while let client, let id = stale.last {
-        // A repeat shares its banner with the first.
-        if !live.values.contains(where: { $0.id == id && $0.unsent == nil }) {
-          try client.request(.compact(["cmd": "dismiss", "id": id]))
-        }
-        stale.removeLast()
-      }
-      for number in live.keys.sorted() {
-        let isRefused = try deliver(number) != nil
-        if isRefused { bus.emit("NotificationClosed", .unsigned(number), .unsigned(Self.undefined)) }
-        if let entry = live[number], entry.id == nil, entry.unsent == nil { close(number, reason: Self.undefined) }
-        didSomething = didSomething || isRefused
-      }
       while let event = try client?.receive(within: .zero) {
         handle(event)
         didSomething = true
       }
     } catch {
-      if client != nil { log("\(error)") }
+      log("\(error)")
       client = nil
     }
     return didSomething
@@ -150,32 +225,36 @@ private final class Relay {
   private func connect() throws {
     let fresh = try Client(directory: directory)
     try fresh.request(.compact(["cmd": "watch"]))
-    let ids = Set(try fresh.request(.compact(["cmd": "list"]))["banners"]?.items.compactMap { $0["id"]?.text } ?? [])
-    for (number, entry) in live where entry.unsent == nil && !ids.contains(entry.id ?? "") {
-      close(number, reason: Self.undefined)
+    if !live.isEmpty {
+      let banners = try fresh.request(.compact(["cmd": "list"]))["banners"]?.items ?? []
+      let ids = Set(banners.compactMap { $0["id"]?.text })
+      for (number, entry) in live where isSent(number) && !ids.contains(entry.id) { close(number, reason: .undefined) }
     }
     client = fresh
   }
 
+  private func isSent(_ number: UInt32) -> Bool { !unsent.contains { $0.number == number } }
+
   private func handle(_ event: JSON) {
-    guard let id = event["id"]?.text else { return }
+    guard let id = event["id"]?.text, let (number, entry) = live.first(where: { $0.value.id == id }), isSent(number)
+    else { return }
     let reason = event["reason"]?.text.flatMap(CloseReason.init(rawValue:))
-    for (number, entry) in live where entry.id == id && entry.unsent == nil {
-      if let key = event["key"]?.text ?? (reason == .tapped && entry.hasDefault ? "default" : nil) {
-        bus.emit("ActionInvoked", .unsigned(number), .text(key))
-      }
-      switch reason {
-      case .expired: close(number, reason: Self.expired)
-      case .tapped, .swiped, .action: close(number, reason: Self.byUser)
-      case .dismissed: close(number, reason: Self.byCall)
-      case .dropped: close(number, reason: Self.undefined)
-      case nil: break
-      }
+    if let key = event["key"]?.text ?? (reason == .tapped && entry.hasDefault ? "default" : nil) {
+      bus.emit("ActionInvoked", .unsigned(number), .text(key))
+    }
+    switch reason {
+    case .expired: close(number, reason: .expired)
+    case .tapped, .swiped, .action: close(number, reason: .byUser)
+    case .dismissed: close(number, reason: .byCall)
+    case .dropped: close(number, reason: .undefined)
+    case nil: break
     }
   }
 
-  private func close(_ number: UInt32, reason: UInt32) {
-    if live.removeValue(forKey: number) != nil { bus.emit("NotificationClosed", .unsigned(number), .unsigned(reason)) }
+  private func close(_ number: UInt32, reason: ClosedReason) {
+    unsent.removeAll { $0.number == number }
+    guard live.removeValue(forKey: number) != nil else { return }
+    bus.emit("NotificationClosed", .unsigned(number), .unsigned(reason.rawValue))
   }
 
   private static var introspection: String {

@@ -28,14 +28,18 @@ extension Subcommand {
       count: 0...1, examples: ["kiosk-notify check-config my.ini"]
     ) { arguments in
       let path = arguments.operands.first ?? arguments["config"]
-      let (config, problems) = try Config.read(orUsual: path)
-      try writeAll(Array(problems.map { $0 + "\n" }.joined().utf8), to: STDERR_FILENO, name: "standard error")
-      guard problems.isEmpty else { throw AlreadyReported() }
-      warn(about: Theme(config).warnings)
+      let reading = try Config.read(orUsual: path)
+      let lines = reading.problems.map { $0 + "\n" }.joined()
+      try writeAll(Array(lines.utf8), to: STDERR_FILENO, name: "standard error")
+      let warnings = Theme(reading).warnings
+      warn(about: warnings)
+      guard reading.problems.isEmpty else { throw AlreadyReported() }
       if path == nil, Files.status(Config.defaultPath) == nil {
         return try say("There is no \(Config.defaultPath), so the defaults apply.")
       }
-      try say("\((path ?? Config.defaultPath).printable): no problems")
+      let verdict =
+        warnings.isEmpty ? "no problems" : "usable, with \(warnings.count) warning\(warnings.count == 1 ? "" : "s")"
+      try say("\((path ?? Config.defaultPath).printable): \(verdict)")
     }
   }
 }

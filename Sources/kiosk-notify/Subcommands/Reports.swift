@@ -19,7 +19,8 @@ extension Subcommand {
       name: "history", summary: "List closed banners, newest first.", flags: [.json], examples: ["kiosk-notify history"]
     ) {
       try report($0, "history", key: "history", heads: ["TIME", "ID", "REASON"]) { banner in
-        let reason = ["reason", "key"].compactMap { banner[$0]?.text }.joined(separator: ": ")
+        let ending = ["reason", "key"].compactMap { banner[$0]?.text }.joined(separator: ": ")
+        let reason = banner["replaced"] == nil ? ending : "replaced"
         return [localTime(banner["time"]?.integer ?? 0), banner["id"]?.text ?? "", reason]
       }
     }
@@ -36,16 +37,21 @@ extension Subcommand {
       let screen =
         "\(text("backend")), \(text("width", in: status["size"]))x\(text("height", in: status["size"])), turned \(text("rotation"))°"
       let counters = status["counters"]?.members.map { "\($0.name) \($0.value.line)" } ?? []
-      try say(table: [
-        ["display", "\(text("display")): \(text("display") == "on" ? screen : text("reason"))"],
-        ["touch", ["touch", "touch_reason"].compactMap { status[$0]?.text }.joined(separator: ": ")],
-        ["banners", "\(text("visible")) visible, \(text("waiting")) waiting, \(text("history")) in history"],
-        ["paused", status["paused"] == .bool(true) ? "yes" : "no"],
-        ["center", text("center") + (status["center_locked"] == .bool(true) ? ", locked" : "")],
-        ["bar", status["bar"]?["title"]?.text.map { "\($0), at depth \(text("depth", in: status["bar"]))" } ?? "none"],
-        ["counters", counters.joined(separator: ", ")],
-        ["daemon", "version \(text("version")), pid \(text("pid")), up \(text("uptime")) s"],
-      ])
+      let trouble = status["state_reason"]?.text.map { [["state", $0]] } ?? []
+      try say(
+        table: [
+          ["display", "\(text("display")): \(text("display") == "on" ? screen : text("reason"))"],
+          ["touch", ["touch", "touch_reason"].compactMap { status[$0]?.text }.joined(separator: ": ")],
+          ["banners", "\(text("visible")) visible, \(text("waiting")) waiting, \(text("history")) in history"],
+          ["paused", status["paused"] == .bool(true) ? "yes" : "no"],
+          ["center", text("center") + (status["center_locked"] == .bool(true) ? ", locked" : "")],
+          [
+            "bar",
+            status["bar"]?["title"]?.text.map { "\($0), at depth \(text("depth", in: status["bar"]))" } ?? "none",
+          ],
+          ["counters", counters.joined(separator: ", ")],
+          ["daemon", "version \(text("version")), pid \(text("pid")), up \(text("uptime")) s"],
+        ] + trouble)
     }
   }
 

@@ -1,3 +1,4 @@
+import Glibc
 import KioskBanner
 
 extension Subcommand {
@@ -20,7 +21,18 @@ extension Subcommand {
       (options.user, options.group) = (arguments["user"], arguments["group"])
       options.backend = try arguments.value("display", Backend.init(parsing:))
       options.lease = try arguments.value("drm-fd") { Int32(try Int(parsing: $0, in: 0...1 << 20)) }
-      guard try Daemon(options).run(whenReady: { try? say("ready") }) == 0 else { throw AlreadyReported() }
+      guard try Daemon(options).run(whenReady: announceReady) == 0 else { throw AlreadyReported() }
+    }
+  }
+
+  /// Standard output may be a pipe that nobody reads, and the loop must not wait for it.
+  private static func announceReady() {
+    var output = pollfd(fd: STDOUT_FILENO, events: Int16(POLLOUT), revents: 0)
+    if poll(&output, 1, 0) == 1 {
+      try? say("ready")
+    } else {
+      Log()("standard output is full; ready will be written when it is read")
+      try? startThread { try? say("ready") }
     }
   }
 }

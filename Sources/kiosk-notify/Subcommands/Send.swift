@@ -36,16 +36,29 @@ extension Subcommand {
 private struct Sender {
   private let arguments: Arguments
   private let isNotifySend: Bool
-  private let waits: Bool
-  private var banner: Banner
+  private let banner: Banner
+  /// Whether a tap on the banner is the action `default`.
+  private var hasDefault: Bool = false
+  /// libnotify waits no longer than the timeout, whether or not the banner has been shown.
+  private var longestWait: Time?
 
   init(_ arguments: Arguments, isNotifySend: Bool) throws {
+    self.arguments = arguments
+    self.isNotifySend = isNotifySend
     var warnings: [String] = []
-    (self.arguments, self.isNotifySend, banner) = (arguments, isNotifySend, try arguments.banner(warnings: &warnings))
-    waits = arguments.has("wait") || !banner.actions.isEmpty
-    if isNotifySend { (banner.body, banner.app) = (Self.expandingEscapes(banner.body), banner.app ?? "notify-send") }
+    if isNotifySend {
+      let request = try NotifySendRequest(arguments)
+      banner = request.banner
+      hasDefault = request.hasDefault
+      longestWait = banner.timeout?.span
+      warnings = request.warnings
+    } else {
+      banner = try arguments.banner(warnings: &warnings)
+    }
     warn(about: warnings)
   }
+
+  private var waits: Bool { arguments.has("wait") || hasDefault || !banner.actions.isEmpty }
 
   func run() throws {
     if arguments.has("version") {
@@ -81,20 +94,29 @@ private struct Sender {
     try writeAll(Array((text + "\n").utf8), to: number, name: "--" + flag)
   }
 
+  private func report(pressed key: String) throws {
+    try say(key.printable)
+    try write(key, to: "selected-action-fd")
+  }
+
   private func wait(for id: String, client: Client, signals: Signals) throws {
+    let deadline = longestWait.map { .now + $0 }
     while true {
       while let event = try client.receive(within: .zero) {
         switch event["event"]?.text {
-        case "action":
-          try say(event["key"]?.text?.printable ?? "")
-          try write(event["key"]?.text ?? "", to: "selected-action-fd")
+        case "action": try report(pressed: event["key"]?.text ?? "")
+        case "error": throw Problem(event["message"]?.text ?? "")
+        case "closed" where event["reason"]?.text == "tapped" && hasDefault: return try report(pressed: "default")
         case "closed" where event["reason"]?.text == "dropped":
           throw Problem("the banner was dropped: the queue was full, or it waited too long")
         case "closed", "replaced": return
         default: break
         }
       }
-      waitUntilReadable(anyOf: [client.socket.raw, signals.descriptor.raw], for: nil)
+      let left = deadline.map { max(.zero, $0 - .now) }
+      guard waitUntilReadable(anyOf: [client.socket.raw, signals.descriptor.raw], for: left) else {
+        return try writeAll(Array("Wait timeout expired\n".utf8), to: STDERR_FILENO, name: "standard error")
+      }
       guard let number = signals.take() else { continue }
       try client.request(.compact(["cmd": "dismiss", "id": id]))
       Signals.die(of: number)
@@ -136,24 +158,5 @@ private struct Sender {
     }
     try flush()
     if hasFailed { throw AlreadyReported() }
-  }
-
-  /// The backslash escapes that libnotify expands in a body.
-  private static func expandingEscapes(_ text: String) -> String {
-    let meanings: [Character: UInt8] = ["b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13]
-    var result: [UInt8] = []
-    var rest = Array(text.utf8)[...]
-    while let byte = rest.popFirst() {
-      let digits = rest.prefix(3).prefix { (0x30...0x37).contains($0) }
-      if byte == 0x5C, !digits.isEmpty {
-        result.append(digits.reduce(0) { $0 &* 8 &+ ($1 - 0x30) })
-        rest = rest.dropFirst(digits.count)
-      } else if byte == 0x5C, let next = rest.popFirst() {
-        result.append(meanings[Character(Unicode.Scalar(next))] ?? next)
-      } else {
-        result.append(byte)
-      }
-    }
-    return String(decoding: result, as: UTF8.self)
   }
 }

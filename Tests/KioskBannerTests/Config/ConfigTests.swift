@@ -12,7 +12,7 @@ struct ConfigTests {
   }
 
   @Test func theCommentedDefaultIsTheBuiltInOne() throws {
-    #expect(try Config.strict(checkout + "/Config/config.ini") == Config.builtIn)
+    #expect(try Config.strict(checkout + "/Config/config.ini").config == Config.builtIn)
     let sections = INI(Array(try text("/Config/config.ini").utf8)).sections
     for (kind, keys) in ConfigReader.keys.merging(
       ["style": Style.Key.words.filter { $0 != "base" }], uniquingKeysWith: +)
@@ -24,10 +24,10 @@ struct ConfigTests {
   @Test func everyKeyFieldAndIconIsDocumented() throws {
     let reference = try text("/docs/config.md")
     let commands = try text("/docs/commands.md")
-    for key in ConfigReader.keys.values.joined() + Style.Key.words + ConfigReader.ruleKeys.prefix(5) {
+    for key in ConfigReader.keys.values.joined() + Style.Key.words + RuleReader.keys.prefix(5) {
       #expect(reference.contains("`\(key)`"))
     }
-    for word in BannerField.words + CloseReason.words + Icon.names { #expect(commands.contains("`\(word)`")) }
+    for word in BannerField.words + CloseReason.words + BuiltInIcon.words { #expect(commands.contains("`\(word)`")) }
   }
 
   private static func utf16(_ order: (UInt16) -> UInt16) -> [UInt8] {
@@ -77,7 +77,7 @@ struct ConfigTests {
         return sum + channel.1 * (value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4))
       }
     }
-    let style = try Config.strict("\(checkout)/Config/\(theme).ini").settings.style(named: name)
+    let style = try Config.strict("\(checkout)/Config/\(theme).ini").config.settings.style(named: name)
     for app: UInt32 in [0xFF00_0000, 0xFFFF_FFFF] {
       // The faintest text on a card is its count.
       let card = style.fill.pixel.over(app)

@@ -9,8 +9,8 @@ struct PlaneTests {
     let engine: Engine
     let presenter: Presenter
 
-    init(_ prepare: (FakeCard) -> Void = { _ in }) throws {
-      let card = FakeCard()
+    init(_ board: Board = .plain, _ prepare: (FakeCard) -> Void = { _ in }) throws {
+      let card = FakeCard(board)
       prepare(card)
       self.card = card
       engine = Engine(
@@ -46,61 +46,86 @@ struct PlaneTests {
     }
 
     /// What the panel should show.
-    var expected: [UInt32] { get throws { try engine.screenshot().turned(card.orientation).allPixels } }
+    var expected: [UInt32] {
+      get throws {
+        let pixels = try engine.screenshot().turned(card.orientation).allPixels
+        return card.board.blendsStraight ? pixels.map(\.unpremultiplied) : pixels
+      }
+    }
+
+    var outage: Outage? { presenter.keeper.report.outage }
+    var states: [String?] { engine.stage.listing.map { $0["state"]?.text } }
 
     /// Shows a banner and takes it away, and says how many commits that cost.
-    func lifeOfABanner(seeing look: (UInt32) -> UInt32 = { $0 }) throws -> Int {
+    func lifeOfABanner() throws -> Int {
       try show()
       run(1)
       if let call = card.failingCall, call <= card.calls { run(1) }
-      let isShown = try card.screen == expected.map(look) && card.screen.contains { $0 != 0 }
+      let isShown = try card.screen == expected && card.screen.contains { $0 != 0 }
       engine.stage.dismiss(id: "a")
       run(3)
       #expect(isShown)
-      #expect(card.state.framebuffer == 0 && card.buffers.isEmpty && nextWake == nil)
+      #expect(card.ourPlane == nil && card.buffers.isEmpty && nextWake == nil)
       return card.commits
     }
   }
 
-  @Test(arguments: Rotation.allCases) func aLoneBannerCostsTwoCommits(rotation: Rotation) throws {
-    let rig = try Rig { $0.orientation = rotation }
+  @Test(arguments: Board.withOverlays, Rotation.allCases)
+  func aLoneBannerCostsTwoCommits(board: Board, rotation: Rotation) throws {
+    let rig = try Rig(board) { $0.orientation = rotation }
     #expect(try rig.lifeOfABanner() == 2)
-    #expect(rig.card.dirtyCalls == 0)
+    #expect((rig.card.dirtyCalls > 0) == (board.dirty == .needed))
     #expect((36...44).contains(rig.presenter.frames))
   }
 
-  @Test func paddedRowsDoNotShear() throws { #expect(try Rig { $0.padding = 40 }.lifeOfABanner() == 2) }
-
-  @Test func aDriverThatWantsTheWholeScreenGetsIt() throws {
-    #expect(try Rig { $0.wantsWholeScreen = true }.lifeOfABanner() == 2)
+  @Test(arguments: Board.withNoOverlay) func withNoOverlayBannersWaitAndTheReasonIsGiven(board: Board) throws {
+    let rig = try Rig(board)
+    try rig.show()
+    rig.run(3)
+    #expect(rig.outage == LeaseFailure.noPlane.outage && rig.states == ["waiting"] && rig.card.leases == 0)
   }
 
-  @Test func withNoVblankATimerPacesFrames() throws {
-    let rig = try Rig { $0.hasVblank = false }
+  @Test(arguments: Board.withOverlays) func oneLeaseServesEveryBanner(board: Board) throws {
+    let rig = try Rig(board)
+    #expect(try [rig.lifeOfABanner(), rig.lifeOfABanner(), rig.lifeOfABanner()] == [2, 4, 6])
+    #expect(rig.card.leases == 1)
+  }
+
+  @Test(arguments: Board.withOverlays) func paddedRowsDoNotShear(board: Board) throws {
+    #expect(try Rig(board) { $0.padding = 40 }.lifeOfABanner() == 2)
+  }
+
+  @Test(arguments: Board.withOverlays) func aDriverThatWantsTheWholeScreenGetsIt(board: Board) throws {
+    #expect(try Rig(board) { $0.wantsWholeScreen = true }.lifeOfABanner() == 2)
+  }
+
+  @Test(arguments: Board.withOverlays) func withNoVblankATimerPacesFrames(board: Board) throws {
+    let rig = try Rig(board) { $0.hasVblank = false }
     #expect(try rig.lifeOfABanner() == 2 && (36...44).contains(rig.presenter.frames))
   }
 
-  @Test(arguments: [("virtio_gpu", nil), ("fake", true)] as [(String, Bool?)]) func aDriverThatMustBeToldIs(
-    driver: String, key: Bool?
-  ) throws {
-    #expect(try Rig { ($0.driver, $0.options.dirty, $0.needsDirty) = (driver, key, true) }.lifeOfABanner() == 2)
+  @Test(arguments: [("virtio_gpu", nil), ("fake", true)] as [(String, Bool?)])
+  func aDriverThatMustBeToldIs(driver: String, key: Bool?) throws {
+    let board = Board(description: driver, driver: driver, overlays: Board.plain.overlays, dirty: .needed)
+    #expect(try Rig(board) { $0.options.dirty = key }.lifeOfABanner() == 2)
   }
 
   @Test(arguments: [("stm", .auto), ("fake", .straight)] as [(String, Config.DisplayOptions.Alpha)])
   func straightAlphaIsGivenWhereItIsBlended(driver: String, alpha: Config.DisplayOptions.Alpha) throws {
-    #expect(
-      try Rig { ($0.driver, $0.options.alpha, $0.hasBlendMode) = (driver, alpha, false) }.lifeOfABanner(
-        seeing: \.unpremultiplied) == 2)
+    let board = Board(description: driver, driver: driver, overlays: Board.rk3399.overlays, blendsStraight: true)
+    #expect(try Rig(board) { $0.options.alpha = alpha }.lifeOfABanner() == 2)
   }
 
-  @Test func anyOneCallMayFail() throws {
-    let clean = try Rig()
+  @Test(arguments: [Board.am62, .rk3568]) func anyOneCallMayFail(board: Board) throws {
+    let clean = try Rig(board)
     _ = try clean.lifeOfABanner()
-    for call in 1...clean.card.calls { #expect(try Rig { $0.failingCall = call }.lifeOfABanner() <= 4, "call \(call)") }
+    for call in 1...clean.card.calls {
+      #expect(try Rig(board) { $0.failingCall = call }.lifeOfABanner() <= 4, "call \(call)")
+    }
   }
 
-  @Test func thePlaneGrowsWithOneCommitAndDoesNotShrink() throws {
-    let rig = try Rig()
+  @Test(arguments: Board.withOverlays) func thePlaneGrowsWithOneCommitAndDoesNotShrink(board: Board) throws {
+    let rig = try Rig(board)
     try rig.show()
     rig.run(1)
     try rig.show("b") { $0.position = .bottom }
@@ -111,32 +136,73 @@ struct PlaneTests {
     #expect(try rig.card.screen == rig.expected && rig.card.commits == 2 && rig.card.buffers.count == 1)
   }
 
-  @Test func aPlaneThatIsSwitchedOffIsBackWithinHalfASecond() throws {
-    let rig = try Rig()
+  @Test(arguments: Board.withOverlays) func aPlaneThatIsSwitchedOffIsBackWithinHalfASecond(board: Board) throws {
+    let rig = try Rig(board)
     try rig.show()
     rig.run(1)
-    rig.card.state.framebuffer = 0
+    rig.card.switchOff(plane: try #require(rig.card.ourPlane))
     rig.run(0.5)
     #expect(try rig.card.screen == rig.expected)
   }
 
-  @Test func aPlaneThatTheAppHasTakenIsLeftAlone() throws {
-    let rig = try Rig()
+  @Test(arguments: Board.withOverlays) func anAppThatClearsThePlaneAtEveryFrameIsNotFought(board: Board) throws {
+    let rig = try Rig(board)
     try rig.show()
-    rig.run(1)
-    rig.card.state.framebuffer = 9999
-    rig.run(3)
-    #expect(rig.card.state.framebuffer == 9999 && rig.card.commits == 1)
+    rig.run(60) {
+      if rig.card.now.micros % 16_000 == 0, let ours = rig.card.ourPlane { rig.card.switchOff(plane: ours) }
+    }
+    #expect(rig.outage == PlaneLosses.outage && rig.states == ["waiting"])
+    #expect(rig.card.commits <= 3 && rig.card.leases == 1)
   }
 
-  @Test func anUnpluggedScreenGetsItsBannersBack() throws {
-    let rig = try Rig()
+  /// Whichever plane is left then is behind the app's, as Weston has it on Intel.
+  @Test(arguments: Board.withOverlays, [true, false])
+  func anAppOnTheTopmostPlaneIsAnOutageUntilItLeaves(board: Board, wasThereFirst: Bool) throws {
+    let rig = try Rig(board)
+    let topmost = try #require(board.planes.overlays(onCRTC: 1).first)
+    let index = try #require(board.planes.firstIndex(of: topmost))
+    if wasThereFirst { rig.card.giveToApp(plane: index) }
+    try rig.show()
+    rig.run(1)
+    rig.card.giveToApp(plane: index)
+    rig.run(3)
+    #expect(rig.outage == LeaseFailure.planesBusy.outage && rig.states == ["waiting"])
+    #expect(rig.card.state.planes[index].framebuffer == Board.appBuffer && rig.card.commits == (wasThereFirst ? 0 : 1))
+    rig.card.switchOff(plane: index)
+    rig.run(2)
+    #expect(try rig.card.screen == rig.expected && rig.states == ["visible"])
+  }
+
+  @Test func aVideoOnALowerPlaneIsNoObstacle() throws {
+    #expect(try Rig(.intel) { $0.giveToApp(plane: 1) }.lifeOfABanner() == 2)
+  }
+
+  @Test func withNoFormatTableOneLookTriesEveryPlane() throws {
+    let rig = try Rig(.rk3568) { card in
+      for index in card.state.planes.indices { card.state.planes[index].takesOurPixels = true }
+    }
+    #expect(try rig.lifeOfABanner() == 2 && rig.card.leases == 1)
+  }
+
+  @Test(arguments: [(UInt64(0), true), (0x0800_0000_0000_0001, false)])
+  func onlyALinearModifierCounts(modifier: UInt64, isUsable: Bool) {
+    let argb: UInt32 = 0x3432_5241
+    let header: [UInt32] = [1, 0, 2, 24, 2, 32, 0x3432_5258, argb]
+    // The first format is linear in any case.
+    let modifiers: [UInt64] = [0b01, 0, 0, 0b10, 0, modifier]
+    let table = FormatTable(bytes: header.withUnsafeBytes(Array.init) + modifiers.withUnsafeBytes(Array.init))
+    #expect(table.hasLinear(argb) == isUsable)
+    #expect(!FormatTable(bytes: Array(table.bytes.dropLast(4))).hasLinear(argb))
+  }
+
+  @Test(arguments: Board.withOverlays) func anUnpluggedScreenGetsItsBannersBack(board: Board) throws {
+    let rig = try Rig(board)
     try rig.show { $0.timeout = .after(.seconds(5)) }
     rig.run(1)
-    rig.card.state.mode = nil
+    rig.card.state.output.isConnected = false
     rig.run(10)
-    #expect(rig.presenter.keeper.report.outage == .dark && rig.card.buffers.isEmpty)
-    rig.card.state.mode = FakeCard.mode
+    #expect(rig.outage == .dark && rig.card.buffers.isEmpty)
+    rig.card.state.output.isConnected = true
     rig.run(3)
     #expect(try rig.card.screen == rig.expected && rig.engine.stage.listing.count == 1)
   }
@@ -166,11 +232,13 @@ struct PlaneTests {
       .init(key: 3, crtcBit: 4, mode: FakeCard.mode),
     ]
     survey.planes = [
-      .init(id: 1, kind: "Primary", crtcs: 6), .init(id: 2, crtcs: 2, level: 5), .init(id: 3, crtcs: 2, level: 1),
-      .init(id: 4, crtcs: 2, isFree: false, level: 9), .init(id: 5, crtcs: 2, hasAlpha: false, level: 9),
+      Plane(id: 1, kind: .primary, crtcs: 6), Plane(id: 2, crtcs: 2, highestLevel: 5),
+      Plane(id: 3, crtcs: 2, highestLevel: 1), Plane(id: 4, crtcs: 2, highestLevel: 9, crtc: 77, framebuffer: 1),
+      Plane(id: 5, crtcs: 2, takesOurPixels: false, highestLevel: 9),
     ]
-    #expect(try [0, 1].map { try survey.choose(output: 0, attempt: $0).plane.id } == [2, 3])
-    #expect(throws: LeaseFailure.noPlane) { try survey.choose(output: 3, attempt: 0) }
-    #expect(throws: LeaseFailure.dark) { try survey.choose(output: 1, attempt: 0) }
+    let output = try survey.choose(output: 0)
+    #expect(survey.planes.usable(onCRTC: output.crtc, bit: output.crtcBit).map(\.id) == [2, 3])
+    #expect(throws: LeaseFailure.noPlane) { try survey.choose(output: 3) }
+    #expect(throws: LeaseFailure.dark) { try survey.choose(output: 1) }
   }
 }

@@ -50,11 +50,11 @@ struct QueueTests {
 
   @Test func aFullQueueDropsALowNewcomerAndNotWhatShows() throws {
     let kiosk = try Kiosk()
-    for number in 1...260 { kiosk.send(["title": number, "timeout": "never"]) }
+    for number in 1...259 { kiosk.send(["title": number, "timeout": "1h"]) }
     kiosk.settle()
     kiosk.send(["id": "low", "title": "Low", "urgency": "low"])
     kiosk.send(["id": "timed", "title": "Timed"])
-    #expect(kiosk.events() == ["closed low dropped", "closed 5 dropped", "shown timed"])
+    #expect(kiosk.events() == ["closed low dropped", "closed 4 dropped"])
   }
 
   @Test func onASmallScreenAsManyShowAsFit() throws {

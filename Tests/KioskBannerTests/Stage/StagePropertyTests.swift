@@ -100,13 +100,13 @@ struct StagePropertyTests {
         case .shown(let id):
           try #require(live[id] != nil && !shown.contains(id), "\(id) was shown twice")
           shown.insert(id)
-        case .action(let id, _): try #require(id == "bar" || live[id] != nil, "\(id) acted after closing")
+        case .action(let id, _): try #require(live[id] != nil, "\(id) acted after closing")
         case .closed(let id, let reason):
           let isCritical = live.removeValue(forKey: id)
           try #require(isCritical != nil, "\(id) closed twice")
           try #require(isCritical == false || reason != .dropped, "the critical banner \(id) was dropped")
           shown.remove(id)
-        case .center, .bar: break
+        case .barAction, .center, .bar: break
         }
       }
       let entries = stage.liveEntries

@@ -1,0 +1,23 @@
+/// Tells an app that switches our plane off now and then from one that does so at every frame. Putting the plane
+/// back costs the app a frame each time, so with the second kind we give way.
+struct PlaneLosses {
+  private static let tolerated: Int = 2
+  private static let window: Time = .seconds(30)
+  /// After this long the plane is tried once more, in case the app has changed its ways.
+  private static let truce: Time = .seconds(300)
+
+  static let outage: Outage = Outage(
+    "the app switches off every plane that is not its own, so banners wait; "
+      + "for labwc or another wlroots compositor, start it without WLR_DRM_FORCE_LIBLIFTOFF=1")
+
+  private var recent: [Time] = []
+  private var truceEnd: Time?
+
+  func isGivingWay(at now: Time) -> Bool { truceEnd.map { now < $0 } ?? false }
+
+  mutating func noteLoss(at now: Time) {
+    recent = recent.filter { now - $0 < Self.window } + [now]
+    let isRelapse = truceEnd.map { now - $0 < Self.window } ?? false
+    if recent.count > Self.tolerated || isRelapse { truceEnd = now + Self.truce }
+  }
+}

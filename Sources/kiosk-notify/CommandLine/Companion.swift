@@ -1,0 +1,56 @@
+import CLinux
+import Glibc
+import KioskBanner
+
+/// A service that runs beside the kiosk's app, and is ready before the app starts.
+///
+/// This process becomes the app, which so keeps its pid, its signals and its exit status. The service runs in a
+/// grandchild, so that the app has no child that it does not know of. If the service fails, the app still runs.
+final class Companion {
+  /// Readable once the app has ended; nil if there is none.
+  let app: Descriptor?
+  /// The app waits until this is closed.
+  private var gate: Descriptor?
+
+  private init(app: Descriptor?, gate: Descriptor?) {
+    self.app = app
+    self.gate = gate
+  }
+
+  func announceReady() {
+    try? say("ready")
+    gate = nil
+  }
+
+  /// With no `words`, the service runs in this process.
+  static func run(besideApp words: [String], _ serve: (Companion) throws -> Void) throws {
+    guard let program = words.first else { return try serve(Companion(app: nil, gate: nil)) }
+    guard CommandLine.arguments.suffix(words.count) == words[...] else { throw UsageError("put -- before the app") }
+    do { try start(serve) } catch { warn("\(error)") }
+    // The app gets the very bytes that we were given.
+    let arguments = CommandLine.unsafeArgv + (Int(CommandLine.argc) - words.count)
+    execvp(program, arguments)
+    let error = SystemError(program.printable)
+    warn("\(error)")
+    exit(error.code == ENOENT ? 127 : 126)
+  }
+
+  /// Returns once the service is ready, or has failed.
+  private static func start(_ serve: (Companion) throws -> Void) throws {
+    let app = try Descriptor(kn_pidfd_open(getpid()), "pidfd_open")
+    var ends: [Int32] = [0, 0]
+    try check(pipe(&ends), "pipe")
+    let readiness = Descriptor(owning: ends[0])
+    let companion = Companion(app: app, gate: Descriptor(owning: ends[1]))
+    let child = try check(kn_fork(), "fork")
+    if child == 0 {
+      if kn_fork() == 0 {
+        do { try serve(companion) } catch { warn("\(error)") }
+      }
+      _exit(0)
+    }
+    companion.gate = nil
+    waitpid(child, nil, 0)
+    _ = readiness.waitUntilReadable(for: Client.patience)
+  }
+}

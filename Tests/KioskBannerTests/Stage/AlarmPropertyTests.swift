@@ -1,0 +1,120 @@
+import Testing
+
+@testable import KioskBanner
+
+/// Only a person, its own timeout, or a command that means that banner ends an alarm. Around the alarms go repeats,
+/// tags, ids, floods, pauses and restarts, from a seed. What may end is worked out here, from the commands alone.
+struct AlarmPropertyTests {
+  private struct Alarm {
+    let banner: Banner
+    /// It has no timeout if this is nil. A wait for the screen only makes it longer.
+    var earliestExpiry: Time?
+    var isCritical: Bool
+  }
+
+  private final class Run {
+    private static let smallIDs: [String] = ["1", "2", "3", "bar", "volume"]
+
+    private var dice: Dice
+    private let scratch: Scratch
+    private let theme: Theme
+    private var engine: Engine
+    private var store: StateStore
+    private var alarms: [String: Alarm] = [:]
+    private var floods: Int = 0
+    private(set) var alarmsChecked: Int = 0
+
+    init(seed: Int) throws {
+      dice = Dice(seed: seed)
+      scratch = try Scratch()
+      theme = Theme(try config())
+      engine = Engine(theme, now: .zero, numbering: .live)
+      store = StateStore(directory: scratch.path)
+      engine.stage.setScreen(Size(width: 800, height: 600))
+    }
+
+    func step() throws {
+      switch dice.roll(40) {
+      case 0...24: try show(randomBanner())
+      case 25...28: dismiss(dice.pick(Self.smallIDs + alarms.keys.sorted().prefix(2)))
+      case 29...33: engine.stage.advance(to: engine.stage.now + .milliseconds(dice.pick([16, 900, 6000, 400_000])))
+      case 34...36: engine.stage.setPaused(dice.roll(2) == 0)
+      case 37: try flood()
+      default: try restart()
+      }
+      try store.save(engine.stage, at: engine.stage.now)
+      try check()
+    }
+
+    private func randomBanner() -> Banner {
+      var banner = Banner(title: dice.pick(["Door", "Smoke", "Backup"]))
+      banner.id = dice.roll(5) == 0 ? dice.pick(Self.smallIDs) : nil
+      banner.tag = dice.roll(4) == 0 ? dice.pick(Self.smallIDs) : nil
+      banner.app = dice.pick([nil, "a", "b"])
+      banner.icon = dice.pick([nil, nil, "error", "success"])
+      banner.urgency = dice.pick([.low, .normal, .normal, .critical])
+      banner.timeout = dice.pick([nil, .never, .after(.seconds(5))])
+      return banner
+    }
+
+    private func show(_ banner: Banner) throws {
+      let arrival = try engine.stage.show(banner)
+      if let old = alarms[arrival.id], arrival.isReplacement {
+        let hasItsTag =
+          banner.id == nil && banner.tag != nil && banner.tag == old.banner.tag && banner.app == old.banner.app
+        try #require(banner.id == old.banner.id && banner.id != nil || hasItsTag, "\(banner) replaced \(old.banner)")
+        alarms[arrival.id] = nil
+      }
+      let isCritical = banner.urgency == .critical
+      let isSticky = banner.timeout == .never || (isCritical && banner.timeout == nil)
+      let expiry = isSticky ? nil : engine.stage.now + .seconds(5)
+      if let repeated = alarms[arrival.id] {
+        try #require(repeated.banner.app == banner.app && repeated.banner.icon == banner.icon, "\(banner) is no repeat")
+        alarms[arrival.id]?.earliestExpiry = repeated.earliestExpiry == nil ? nil : expiry
+        alarms[arrival.id]?.isCritical = repeated.isCritical || isCritical
+      } else if isCritical || isSticky {
+        alarms[arrival.id] = Alarm(banner: banner, earliestExpiry: expiry, isCritical: isCritical)
+      }
+    }
+
+    /// A word that is no id means one banner with that tag.
+    private func dismiss(_ word: String) {
+      engine.stage.dismiss(id: word)
+      let meant = alarms.filter { $0.key == word || ($0.value.banner.tag == word && Int(word) == nil) }
+      if let gone = meant.keys.first(where: { !engine.stage.isLive(id: $0) }) { alarms[gone] = nil }
+    }
+
+    private func flood() throws {
+      floods += 1
+      for number in 0..<300 { _ = try engine.stage.show(Banner(title: "Flood \(floods) \(number)")) }
+    }
+
+    /// As after a kill: only what was saved already counts.
+    private func restart() throws {
+      engine = Engine(theme, now: engine.stage.now, numbering: .live)
+      store = StateStore(directory: scratch.path)
+      try #require(store.restore(&engine.stage) == [])
+      engine.stage.setScreen(Size(width: 800, height: 600))
+    }
+
+    private func check() throws {
+      for case .closed(let id, .expired) in engine.stage.takeEvents() {
+        if let expiry = alarms[id]?.earliestExpiry, expiry <= engine.stage.now { alarms[id] = nil }
+      }
+      let listing = alarms.isEmpty ? [] : engine.stage.listing
+      for (id, alarm) in alarms {
+        let live = try #require(listing.first { $0["id"]?.text == id }, "\(alarm.banner) has ended")
+        try #require(live["title"]?.text == alarm.banner.title)
+        try #require(!alarm.isCritical || live["urgency"]?.text == "critical", "\(alarm.banner) is less urgent")
+        try #require(alarm.earliestExpiry != nil || live["sticky"] == .bool(true), "\(alarm.banner) is not sticky")
+        alarmsChecked += 1
+      }
+    }
+  }
+
+  @Test(arguments: 1...20) func noAlarmEndsUnlessItIsMeant(seed: Int) throws {
+    let run = try Run(seed: seed)
+    for _ in 0..<150 { try run.step() }
+    #expect(run.alarmsChecked > 500)
+  }
+}
