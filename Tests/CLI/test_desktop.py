@@ -120,7 +120,9 @@ class OverTheBus(Bus):
 class FirstNotification(Case):
     def session(self, *command, status=0, env=None):
         environment = {**os.environ, **self.env, **(env or {})}
-        done = subprocess.run(["dbus-run-session", "--", *command], env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            ["dbus-run-session", "--", *command], check=False, env=environment, capture_output=True, text=True
+        )
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 

@@ -55,14 +55,16 @@ class Releases(Case):
             for name in ("kiosk-notify", "notify-send"):
                 (folder / name).symlink_to(BINARY)
         environment = {**os.environ, **self.env, "PATH": f"{folder}:{os.environ['PATH']}"}
-        done = subprocess.run(["sh", "-c", line], capture_output=True, text=True, cwd=self.folder, env=environment)
+        done = subprocess.run(
+            ["sh", "-c", line], check=False, capture_output=True, text=True, cwd=self.folder, env=environment
+        )
         return {"line": line, "status": done.returncode, "output": parsed(done.stdout)}
 
     def replay(self, script, config, size, goldens):
         if RECORDING:
             goldens.mkdir(exist_ok=True)
         command = [BINARY, "replay", script, "--config", config, "--size", size, *([] if RECORDING else ["--check"])]
-        done = subprocess.run(command, capture_output=True, text=True, cwd=goldens)
+        done = subprocess.run(command, check=False, capture_output=True, text=True, cwd=goldens)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.expect(goldens / f"{script.stem}.jsonl", parsed(done.stdout))
 
