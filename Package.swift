@@ -11,6 +11,7 @@ let libraries: [(module: String, pkgConfig: String, apt: String)] = [
   ("CFontconfig", "fontconfig", "libfontconfig-dev"),
   ("CInput", "libinput", "libinput-dev"),
   ("CEvdev", "libevdev", "libevdev-dev"),
+  ("CDBus", "dbus-1", "libdbus-1-dev"),
 ]
 
 let package = Package(
@@ -18,20 +19,31 @@ let package = Package(
   products: [
     .executable(name: "kiosk-notify", targets: ["kiosk-notify"]),
     .library(name: "KioskBanner", targets: ["KioskBanner"]),
+    .library(name: "BannerClient", targets: ["BannerClient"]),
   ],
   targets: libraries.map { .systemLibrary(name: $0.module, pkgConfig: $0.pkgConfig, providers: [.apt([$0.apt])]) } + [
-    .systemLibrary(name: "CDBus", pkgConfig: "dbus-1", providers: [.apt(["libdbus-1-dev"])]),
     .target(name: "CLinux"),
     .target(name: "CBlit"),
     .target(name: "CImage", linkerSettings: [.linkedLibrary("png"), .linkedLibrary("jpeg")]),
+    // docs/architecture.md draws these arrows.
     .target(name: "BannerCore"),
+    .target(name: "BannerSystem", dependencies: ["BannerCore", "CLinux"]),
+    .target(name: "BannerClient", dependencies: ["BannerSystem"]),
+    .target(name: "BannerStage", dependencies: ["BannerCore"]),
     .target(
-      name: "KioskBanner",
-      dependencies: ["BannerCore", "CLinux", "CBlit", "CImage"] + libraries.map { .target(name: $0.module) }),
-    .executableTarget(name: "kiosk-notify", dependencies: ["KioskBanner", "CDBus", "CLinux"]),
-    .target(name: "FuzzTargets", dependencies: ["KioskBanner"], path: "Tests/Fuzz/Targets"),
+      name: "BannerRender",
+      dependencies: [
+        "BannerStage", "BannerSystem", "CBlit", "CImage", "CFreeType", "CHarfBuzz", "CFriBidi", "CUnibreak",
+        "CFontconfig",
+      ]),
+    .target(name: "BannerDisplay", dependencies: ["BannerRender", "CDrm"]),
+    .target(name: "KioskBanner", dependencies: ["BannerClient", "BannerDisplay"]),
+    .target(name: "BannerTouch", dependencies: ["BannerSystem", "CInput", "CEvdev"]),
+    .target(name: "BannerDaemon", dependencies: ["KioskBanner", "BannerTouch"]),
+    .executableTarget(name: "kiosk-notify", dependencies: ["BannerDaemon", "CDBus"]),
+    .target(name: "FuzzTargets", dependencies: ["BannerDaemon"], path: "Tests/Fuzz/Targets"),
     .testTarget(
-      name: "KioskBannerTests", dependencies: ["KioskBanner", "FuzzTargets"], exclude: ["Goldens", "Samples"]),
+      name: "KioskBannerTests", dependencies: ["BannerDaemon", "FuzzTargets"], exclude: ["Goldens", "Samples"]),
   ],
   swiftLanguageModes: [.v6]
 )

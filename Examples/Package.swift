@@ -6,5 +6,5 @@ let package = Package(
   dependencies: [.package(name: "kiosk-notify", path: "..")],
   targets: ["Client", "Embedded", "GoldenTest"].map {
     .executableTarget(name: $0, dependencies: [.product(name: "KioskBanner", package: "kiosk-notify")])
-  }
+  } + [.executableTarget(name: "Sender", dependencies: [.product(name: "BannerClient", package: "kiosk-notify")])]
 )

@@ -7,33 +7,33 @@ func growth() throws -> JSON {
   for (name, factor) in [("small", 1), ("large", 10)] {
     let engines = (0..<3).map { _ in Engine(plain, now: .zero) }
     let text = String(repeating: "Collect it at counter 3, next to the bar. ", count: 9 * factor)
-    for engine in engines { engine.stage.setScreen(Size(width: 1920, height: 1080)) }
+    for engine in engines { engine.useMemoryScreen(Size(width: 1920, height: 1080)) }
     var banner = Banner(body: text)
     var scene = Scene()
     banner.id = "a"
-    for number in 0..<25 * factor { _ = try engines[1].stage.show(Banner(title: "Waiting \(number)")) }
+    for number in 0..<25 * factor { _ = try engines[1].stages.show(Banner(title: "Waiting \(number)")) }
     for number in 0..<20 * factor {
-      engines[2].stage.dismiss(id: try engines[2].stage.show(Banner(title: "Old \(number)")).id)
+      engines[2].stages.dismiss(id: try engines[2].stages.show(Banner(title: "Old \(number)")).id)
     }
-    _ = try engines[0].stage.show(banner)
-    engines[0].stage.advance(to: .seconds(1))
+    _ = try engines[0].stages.show(banner)
+    engines[0].stages.advance(to: .seconds(1))
     contestants += [
       (
         "text." + name,
         {
-          _ = try engines[0].stage.show(banner)
-          engines[0].stage.compose(&scene, at: .seconds(1))
+          _ = try engines[0].stages.show(banner)
+          engines[0].stages.stages[0].compose(&scene, at: .seconds(1))
           Frame().load(scene)
         }
       ),
       (
         "queue." + name,
         {
-          engines[1].stage.dismiss(id: try engines[1].stage.show(Banner(title: "Passing")).id)
-          _ = engines[1].stage.takeEvents()
+          engines[1].stages.dismiss(id: try engines[1].stages.show(Banner(title: "Passing")).id)
+          _ = engines[1].ledger.takeEvents()
         }
       ),
-      ("history." + name, { _ = engines[2].stage.historyListing(epoch: .zero).json.lineBytes }),
+      ("history." + name, { _ = engines[2].stages.historyListing(epoch: .zero).json.lineBytes }),
       (
         "pixels." + name,
         try Slide(factor == 1 ? Size(width: 1920, height: 1080) : Size(width: 3840, height: 2160)).frame

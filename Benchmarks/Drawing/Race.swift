@@ -2,7 +2,8 @@ import Glibc
 import KioskBanner
 
 func microseconds(_ body: () throws -> Void) rethrows -> Double {
-  var (start, end) = (timespec(), timespec())
+  var start = timespec()
+  var end = timespec()
   clock_gettime(CLOCK_MONOTONIC, &start)
   try body()
   clock_gettime(CLOCK_MONOTONIC, &end)

@@ -3,15 +3,21 @@ import Glibc
 import KioskBanner
 
 /// A display in memory that takes a frame whenever it is given a time for one.
-private final class MemoryDisplay: Display, DisplaySource, Errands {
-  let backend: String = "memory", health: DisplayHealth = .on, isPermanent: Bool = true, nextWake: Time? = nil
-  let panel: Size, orientation: Rotation
+private final class MemoryDisplay: DirectDisplay, DisplaySource, WorkQueue {
+  let backend: BackendKind = .offscreen
+  let health: DisplayHealth = .on
+  let isPermanent: Bool = true
+  let nextWake: Time? = nil
+  let panel: Size
+  let orientation: Rotation
   var due: Time?
   private let picture: Picture
   private let saveUnder: SaveUnder?
 
   init(_ size: Size, rotation: Rotation, isRGB565: Bool) throws {
-    (panel, orientation, picture) = (rotation.turn(size), rotation, Picture(size: rotation.turn(size)))
+    panel = rotation.turn(size)
+    orientation = rotation
+    picture = Picture(size: rotation.turn(size))
     for index in 0..<picture.byteCount / 4 {
       picture.pixels[index] = UInt32(truncatingIfNeeded: index &* 2_654_435_761)
     }
@@ -40,34 +46,38 @@ private final class MemoryDisplay: Display, DisplaySource, Errands {
   func start(on loop: EventLoop) {}
   func service(at now: Time) {}
   func close() {}
-  func open() -> any Display { self }
-  func openBetter() -> (any Display)? { nil }
+  func open() -> any DirectDisplay { self }
+  func openBetter() -> (any DirectDisplay)? { nil }
   func run<Result>(_ work: @escaping () -> Result, then finish: @escaping (Result) -> Void) { finish(work()) }
 }
 
 /// A default banner that goes to and fro within its slide, nearly all of it on screen. A frame is everything from
-/// asking the Stage for its scene to the last pixel written.
+/// asking a stage for its scene to the last pixel written.
 final class Slide {
   private let display: MemoryDisplay
   private let engine: Engine
   private let presenter: Presenter
+  private let backend: DirectBackend
   private var count: Int = 0
 
   init(_ size: Size = Size(width: 1920, height: 1080), rotation: Rotation = .upright, isRGB565: Bool = false) throws {
-    (display, engine) = (try MemoryDisplay(size, rotation: rotation, isRGB565: isRGB565), Engine(theme(), now: .zero))
-    presenter = Presenter(
-      keeper: DisplayKeeper(source: display, rotation: nil, loop: try EventLoop(), errands: display))
-    presenter.turn(&engine.stage, at: .zero)
-    _ = try engine.stage.show(Banner(title: "Order 42 is ready", body: "Collect it at counter 3."))
+    display = try MemoryDisplay(size, rotation: rotation, isRGB565: isRGB565)
+    engine = Engine(theme(), now: .zero)
+    presenter = Presenter(stages: engine.stages)
+    backend = DirectBackend(
+      keeper: DisplayKeeper(source: display, rotation: nil, loop: try EventLoop(), worker: display))
+    backend.whenKnown(at: .zero) {}
+    presenter.turn(backend, at: .zero)
+    _ = try engine.stages.show(Banner(title: "Order 42 is ready", body: "Collect it at counter 3."))
     for _ in 0..<4 { frame() }
   }
 
-  var area: Rect { engine.stage.reach }
+  var area: Rect { engine.stages.stages[0].reach }
 
   func frame() {
     count += 1
     display.due = .milliseconds(count % 2 == 0 ? 160 : 176)
-    presenter.turn(&engine.stage, at: .zero)
+    presenter.turn(backend, at: .zero)
   }
 }
 

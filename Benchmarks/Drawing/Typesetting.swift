@@ -10,12 +10,16 @@ private struct Ours: BannerMaker {
   private let painter: Painter = Painter(fonts: FontCatalog(files: []))
   private var style: Style = Config.builtIn.settings.style(named: "info")
 
-  init() { (style.width, style.height, style.shadow) = (.pixels(1200), .pixels(140), .pixels(0)) }
+  init() {
+    style.width = .pixels(1200)
+    style.height = .pixels(140)
+    style.shadow = .pixels(0)
+  }
 
   func draw(title: String, body: String) {
-    let card = Card(
+    let content = CardContent(
       Banner(title: title, body: body), style: style, screen: Screen(size: Size(width: 1920, height: 1080)))
-    _ = painter.face(for: card).picture(turned: .upright)
+    _ = painter.card(for: content).picture(turned: .upright)
   }
 }
 

@@ -27,7 +27,7 @@ class Commands(Case):
         frame, button = banner["frame"], banner["actions"][0]["frame"]
         self.assertEqual((frame["x"], frame["y"] + frame["height"]), (10, 470))
         self.assertGreaterEqual(button["height"], 44 * 0.8)
-events.event("closed", id="1000000000", reason="expired")
+        events.event("closed", id="1000000000", reason="expired")
         self.assertEqual([event.get("event") for event in events.all], [None, "ready", "shown", "closed"])
         (past,) = self.ask(cmd="history")["history"]
         self.assertEqual((past["title"], past["reason"]), ("Hello", "expired"))

@@ -1,7 +1,7 @@
 /// The members of a command's object, with keys in keyword form. A null or an empty string, which is what a template
 /// writes for a value that it lacks, counts as absent.
 package struct Fields {
-  let members: [(name: String, value: JSON)]
+  package let members: [(name: String, value: JSON)]
 
   package init(_ json: JSON) throws {
     guard case .object(let all) = json else { throw Problem(value: json.summary, expected: "a JSON object") }

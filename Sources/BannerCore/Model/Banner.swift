@@ -40,7 +40,10 @@ public struct Banner: Hashable, Sendable {
   public var isResident: Bool = false
 
   /// Makes a banner with every other field at its default.
-  public init(title: String = "", body: String = "") { (self.title, self.body) = (title, body) }
+  public init(title: String = "", body: String = "") {
+    self.title = title
+    self.body = body
+  }
 }
 
 /// A button.
@@ -51,7 +54,10 @@ public struct Action: Hashable, Sendable {
   public var label: String
 
   /// Makes a button.
-  public init(key: String, label: String) { (self.key, self.label) = (key, label) }
+  public init(key: String, label: String) {
+    self.key = key
+    self.label = label
+  }
 }
 
 /// The name of a style. A string literal names one from the config.

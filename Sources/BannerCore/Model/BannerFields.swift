@@ -14,7 +14,7 @@ extension Banner {
     for (name, value) in fields.members {
       if let field = BannerField(rawValue: name) { try set(field, to: value, warnings: &warnings) }
     }
-    if title.trimmed.isEmpty && body.trimmed.isEmpty && icon == nil && progress == nil {
+    if !hasContent {
       throw Problem("nothing to show: give a title, a body, an icon or a progress")
     }
   }

@@ -5,7 +5,10 @@ package struct Point: Equatable, Sendable {
 
   package static let zero: Point = Point(x: 0, y: 0)
 
-  package init(x: Double, y: Double) { (self.x, self.y) = (x, y) }
+  package init(x: Double, y: Double) {
+    self.x = x
+    self.y = y
+  }
 
   package var length: Double { (x * x + y * y).squareRoot() }
   package static func - (left: Point, right: Point) -> Point { Point(x: left.x - right.x, y: left.y - right.y) }
@@ -16,7 +19,10 @@ package struct Size: Hashable, Sendable, CustomStringConvertible {
   package var width: Int
   package var height: Int
 
-  package init(width: Int, height: Int) { (self.width, self.height) = (width, height) }
+  package init(width: Int, height: Int) {
+    self.width = width
+    self.height = height
+  }
 
   /// Reads a screen's size, as `800x480`.
   package init(parsing text: String) throws {
@@ -39,7 +45,10 @@ package struct Rect: Equatable, Sendable {
   package static let empty: Rect = Rect(x: 0, y: 0, width: 0, height: 0)
 
   package init(x: Int, y: Int, width: Int, height: Int) {
-    (self.x, self.y, self.width, self.height) = (x, y, width, height)
+    self.x = x
+    self.y = y
+    self.width = width
+    self.height = height
   }
 
   package init(x: Int = 0, y: Int = 0, size: Size) { self.init(x: x, y: y, width: size.width, height: size.height) }
@@ -77,5 +86,13 @@ extension Rect {
 
   package func contains(_ point: Point) -> Bool {
     point.x >= Double(x) && point.x < Double(maxX) && point.y >= Double(y) && point.y < Double(maxY)
+  }
+}
+
+extension Size {
+  /// The largest size of this shape that fits in `box`.
+  package func fitted(in box: Size) -> Size {
+    let scale = min(Double(box.width) / Double(width), Double(box.height) / Double(height))
+    return Size(width: max(1, (Double(width) * scale).whole), height: max(1, (Double(height) * scale).whole))
   }
 }

@@ -3,16 +3,19 @@ extension String {
   package func matches(glob: String) -> Bool {
     let text = Array(lowercased())
     let pattern = Array(glob.lowercased())
-    var (position, cursor) = (0, 0)
+    var position = 0
+    var cursor = 0
     var retry: (position: Int, cursor: Int)?
     while position < text.count {
       if cursor < pattern.count, pattern[cursor] == "*" {
         cursor += 1
         retry = (position, cursor)
       } else if cursor < pattern.count, let next = step(pattern, at: cursor, over: text[position]) {
-        (position, cursor) = (position + 1, next)
+        position = position + 1
+        cursor = next
       } else if let star = retry {
-        (position, cursor) = (star.position + 1, star.cursor)
+        position = star.position + 1
+        cursor = star.cursor
         retry = (position, cursor)
       } else {
         return false

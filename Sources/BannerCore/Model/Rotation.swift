@@ -5,6 +5,7 @@ package enum Rotation: String, Keyword, Sendable {
   case inverted = "180"
   case left = "270"
 
+  package var degrees: Int { Int(rawValue) ?? 0 }
   package var inverse: Rotation { self == .right ? .left : self == .left ? .right : self }
 
   package func turn(_ size: Size) -> Size {

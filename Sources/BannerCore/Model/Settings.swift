@@ -1,4 +1,4 @@
-/// The part of the config that the Stage needs.
+/// The part of the config that the ledger and the stages need.
 package struct Settings: Equatable, Sendable {
   package var styles: [String: Style] = [:]
   package var style: String = "info"
@@ -28,7 +28,7 @@ package struct Settings: Equatable, Sendable {
   package func style(for banner: Banner) -> Style {
     var result = style(named: styleName(for: banner)).overridden(by: banner)
     // An error's icon must not be in the colour of plain news. A style with an accent of its own keeps it.
-    if let status = banner.icon.flatMap(BuiltInIcon.init(named:)), [.success, .warning, .error].contains(status),
+    if banner.icon != nil, case .builtIn(let status)? = result.icon, [.success, .warning, .error].contains(status),
       result.accent == style(named: StyleName.info.name).accent
     {
       result.iconColor = style(named: status.rawValue).accent

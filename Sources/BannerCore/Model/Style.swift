@@ -36,7 +36,7 @@ package struct Style: Hashable, Sendable {
   package var bodySize: Length?
   package var maxLines: Int = 1
   package var align: Alignment = .auto
-  package var icon: String?
+  package var icon: IconSource?
   /// The colour of a one-colour icon; nil for the accent.
   package var iconColor: Color?
   package var iconSize: Length = .points(24)
@@ -61,8 +61,12 @@ package struct Style: Hashable, Sendable {
   /// A bare, one-line label in this style's font and colours, for the parts of the bar and the centre.
   package var label: Style {
     var result = Style()
-    (result.foreground, result.accent, result.font) = (foreground, accent, font)
-    (result.titleSize, result.titleWeight, result.align) = (titleSize, titleWeight, .center)
+    result.foreground = foreground
+    result.accent = accent
+    result.font = font
+    result.titleSize = titleSize
+    result.titleWeight = titleWeight
+    result.align = .center
     return result
   }
 
@@ -93,7 +97,7 @@ package struct Style: Hashable, Sendable {
     case .bodySize: bodySize = try Length.parseOrAuto(text)
     case .maxLines: maxLines = try Int(parsing: text, in: 1...100)
     case .align: align = try Alignment(parsing: text)
-    case .icon: icon = text.isEmpty || text.keyword == "none" ? nil : text
+    case .icon: icon = IconSource(text)
     case .iconSize: iconSize = try Length(parsing: text)
     case .animation: animation = try Animation(parsing: text)
     case .animationTime:
@@ -112,7 +116,8 @@ package struct Style: Hashable, Sendable {
   package func overridden(by banner: Banner) -> Style {
     var result = self
     if let color = banner.background {
-      (result.background, result.opacity) = (color, nil)
+      result.background = color
+      result.opacity = nil
       if color.alpha >= 128 {
         // The style's own colours were chosen for another background.
         result.foreground = color.isLight ? .black : .white
@@ -123,7 +128,7 @@ package struct Style: Hashable, Sendable {
     result.font = banner.font ?? font
     result.height = banner.height ?? height
     result.touch = banner.touch ?? touch
-    if let icon = banner.icon { result.icon = icon.keyword == "none" ? nil : icon }
+    if let icon = banner.icon { result.icon = IconSource(icon) }
     return result
   }
 }

@@ -14,6 +14,9 @@ package struct Touch: Sendable {
   package let time: Time
 
   package init(_ phase: Phase, finger: Int, point: Point, time: Time) {
-    (self.phase, self.finger, self.point, self.time) = (phase, finger, point, time)
+    self.phase = phase
+    self.finger = finger
+    self.point = point
+    self.time = time
   }
 }

@@ -58,7 +58,7 @@ package struct ConfigReader {
     let isAuto = text.keyword == "auto"
     let chosen = isAuto || text.isEmpty ? nil : text
     switch (section, key) {
-    case ("display", "backend"): config.display.backend = try Backend(parsing: text)
+    case ("display", "backend"): config.display.backend = try BackendChoice(parsing: text)
     case ("display", "device"): config.display.device = chosen
     case ("display", "output"): config.display.output = chosen
     case ("display", "rotation"):
@@ -83,7 +83,7 @@ package struct ConfigReader {
     case ("banners", "icon-dirs"): config.iconDirectories = paths(text)
     case ("banners", "fonts"):
       config.fonts = paths(text)
-      for path in config.fonts { _ = try FontFace(FontFile(path: path), freeType: FreeType()) }
+      for path in config.fonts { try FontCatalog.requireFont(at: path) }
     case ("center", "enabled"): config.settings.isCenterEnabled = try Bool(parsing: text)
     case ("center", "handle-width"): config.settings.handleWidth = try Length(parsing: text)
     case ("bar", "style"): config.settings.barStyle = try styles.name(parsing: text)
@@ -111,6 +111,6 @@ package struct ConfigReader {
   /// An icon's path in the config is relative to the config.
   private static func locate(icon text: String, from directory: String) -> String {
     let beside = text.resolved(from: directory)
-    return !text.isEmpty && IconLoader.isImage(text) && Files.status(beside) != nil ? beside : text
+    return IconSource(text)?.image != nil && Files.status(beside) != nil ? beside : text
   }
 }

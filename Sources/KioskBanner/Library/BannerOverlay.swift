@@ -2,6 +2,8 @@ import Glibc
 
 /// Banners inside an app that owns the display, with no daemon and no privilege. Any thread may use it.
 public final class BannerOverlay: @unchecked Sendable {
+  // What changes here is used only inside `shared.use`, which holds a lock.
+
   /// Something that happened to a banner.
   public enum Event: Hashable, Sendable {
     /// It began to slide in.
@@ -28,8 +30,9 @@ public final class BannerOverlay: @unchecked Sendable {
     throws(BannerError)
   {
     let size = try BannerError.wrapping { try Size(parsing: "\(width)x\(height)") }
-    (shared, plane) = (try SharedEngine(config: config, onEvent: onEvent), nil)
-    shared.use { $0.stage.setScreen(size) }
+    shared = try SharedEngine(config: config, onEvent: onEvent)
+    plane = nil
+    _ = shared.use { $0.useMemoryScreen(size) }
   }
 
   /// An overlay that runs by itself, on a plane above the app's.
@@ -41,7 +44,8 @@ public final class BannerOverlay: @unchecked Sendable {
     throws(BannerError)
   {
     let shared = try SharedEngine(config: config, onEvent: onEvent)
-    (self.shared, plane) = (shared, try BannerError.wrapping { try PlaneThread(master: drmDescriptor, shared: shared) })
+    self.shared = shared
+    plane = try BannerError.wrapping { try PlaneThread(master: drmDescriptor, shared: shared) }
   }
 
   deinit { plane?.stop() }
@@ -53,18 +57,18 @@ public final class BannerOverlay: @unchecked Sendable {
       var warnings: [String] = []
       // Through the fields of `show`, so that it meets the same checks as any other banner.
       let checked = try Banner(fields: Fields(banner.json), warnings: &warnings)
-      let (submission, preparation) = try shared.use { engine in
-        let submission = try engine.submit(checked)
-        return (submission, engine.preparation(for: submission))
+      let (incoming, preparation) = try shared.use { engine in
+        let incoming = try engine.submit(checked)
+        return (incoming, engine.preparation(for: incoming))
       }
-      let prepared = preparation?() ?? submission
-      let reply = try change { try $0.show(prepared, warnings: &warnings).reply }
-      return (reply["id"]?.text ?? "", warnings)
+      let prepared = preparation?() ?? incoming
+      let id = try change { try $0.show(prepared, warnings: &warnings).id }
+      return (id, warnings)
     }
   }
 
   /// Removes a banner. One that has gone already is no error.
-  public func dismiss(id: String) { change { $0.stage.dismiss(id: id) } }
+  public func dismiss(id: String) { change { $0.stages.dismiss(id: id) } }
 
   /// Hands in a touch, in pixels of the screen as the viewer sees it.
   /// - Returns: Whether the finger is a banner's, in which case the app should ignore it. The answer is the same from
@@ -72,16 +76,17 @@ public final class BannerOverlay: @unchecked Sendable {
   public func touch(_ phase: TouchPhase, finger: Int = 0, x: Double, y: Double) -> Bool {
     let place = [x, y].map { $0.isNaN ? -1 : $0.clamped(to: -100_000...100_000) }
     return change {
-      $0.stage.handle(Touch(phase, finger: finger, point: Point(x: place[0], y: place[1]), time: $0.stage.now))
+      $0.stages.handle(Touch(phase, finger: finger, point: Point(x: place[0], y: place[1]), time: $0.stages.now))
     }
   }
 
   /// How soon `draw` would give another picture: zero while a banner moves, and nil if nothing is going to change.
   public var nextChange: Duration? {
     shared.use { engine in
-      let stage = engine.stage
-      if stage.revisions.scene != drawn.revision || drawn.time < stage.motionEnd { return .zero }
-      return stage.nextWake.map { .microseconds(($0 - stage.now).micros) }
+      let stages = engine.stages
+      let isMoving = stages.stages.contains { drawn.time < $0.motionEnd }
+      if stages.sceneRevision != drawn.revision || isMoving { return .zero }
+      return stages.nextWake.map { .microseconds(($0 - stages.now).micros) }
     }
   }
 
@@ -91,19 +96,20 @@ public final class BannerOverlay: @unchecked Sendable {
   ///   - bytesPerRow: The distance from one row to the next.
   public func draw(over pixels: UnsafeMutableRawBufferPointer, bytesPerRow: Int) throws(BannerError) {
     try shared.use { engine throws(BannerError) in
-      guard plane == nil, let size = engine.stage.screen?.size else {
+      guard plane == nil, let stage = engine.stages.stages.first else {
         throw .refused("an overlay on a DRM plane draws by itself")
       }
+      let size = stage.screen.size
       guard let base = pixels.baseAddress, (size.width * 4...1 << 20).contains(bytesPerRow),
         (bytesPerRow | Int(bitPattern: base)) % 4 == 0,
         pixels.count >= bytesPerRow * (size.height - 1) + size.width * 4
       else {
         throw .refused("\(pixels.count) bytes in rows of \(bytesPerRow) do not hold \(size) aligned 32-bit pixels")
       }
-      engine.stage.compose(&scene, at: engine.stage.now)
+      stage.compose(&scene, at: engine.stages.now)
       frame.load(scene)
       frame.blend(over: Surface(base: base, pitch: bytesPerRow, area: Rect(size: size)))
-      drawn = (engine.stage.revisions.scene, engine.stage.now)
+      drawn = (engine.stages.sceneRevision, engine.stages.now)
     }
   }
 
@@ -113,7 +119,7 @@ public final class BannerOverlay: @unchecked Sendable {
   }
 }
 
-/// An engine behind a lock. Its events are delivered in order, and with the lock given up.
+/// An engine behind a lock, which also protects `isDelivering`. Its events are delivered in order, and with the lock given up.
 final class SharedEngine: @unchecked Sendable {
   private let engine: Engine
   private let lock: Lock = Lock()
@@ -128,7 +134,7 @@ final class SharedEngine: @unchecked Sendable {
   func use<Value, Failure>(_ body: (Engine) throws(Failure) -> Value) throws(Failure) -> Value {
     defer { deliverEvents() }
     return try lock { () throws(Failure) in
-      engine.stage.advance(to: .now)
+      engine.stages.advance(to: .now)
       return try body(engine)
     }
   }
@@ -138,8 +144,9 @@ final class SharedEngine: @unchecked Sendable {
     while true {
       let events: [BannerCore.Event] = lock {
         guard isOurs || !isDelivering else { return [] }
-        let events = engine.stage.takeEvents()
-        (isOurs, isDelivering) = (true, !events.isEmpty)
+        let events = engine.ledger.takeEvents()
+        isOurs = true
+        isDelivering = !events.isEmpty
         return events
       }
       if events.isEmpty { return }
@@ -148,7 +155,7 @@ final class SharedEngine: @unchecked Sendable {
         case .shown(let id): onEvent(.shown(id: id))
         case .action(let id, let key): onEvent(.action(id: id, key: key))
         case .closed(let id, let reason): onEvent(.closed(id: id, reason: reason))
-        case .barAction, .center, .bar: break
+        default: break
         }
       }
     }

@@ -1,29 +1,36 @@
 import CLinux
 import Glibc
 
-/// The loop of an overlay that an app runs on a plane leased from its own DRM descriptor.
+/// The loop of an overlay that an app runs on a plane leased from its own DRM descriptor. `lock` protects `state`
+/// and `thread`. Once the thread has started, it alone uses the rest.
 final class PlaneThread: @unchecked Sendable {
+  private enum State { case running, stopping, stopped }
+
   private let shared: SharedEngine
   private let loop: EventLoop
   private let worker: Worker
   private let presenter: Presenter
+  private let backend: DirectBackend
   private let bell: Descriptor
   private let lock: Lock = Lock()
-  private var isStopping: Bool = false, isStopped: Bool = false
+  private var state: State = .running
   private var thread: pthread_t?
 
   /// It throws if this descriptor can never give a plane. A screen that is only dark is waited for.
   init(master: Int32, shared: SharedEngine) throws {
-    (self.shared, loop) = (shared, try EventLoop())
-    (worker, bell) = try (Worker(loop: loop), Descriptor(eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK)), "eventfd"))
+    self.shared = shared
+    loop = try EventLoop()
+    worker = try Worker(loop: loop)
+    bell = try Descriptor(eventfd(0, Int32(EFD_CLOEXEC | EFD_NONBLOCK)), "eventfd")
     var options = shared.use { $0.theme.config.display }
     options.backend = .drm
-    let source = MachineDisplays(options: options, lessor: .master(master), directory: nil, errands: worker)
-    presenter = Presenter(
-      keeper: DisplayKeeper(source: source, rotation: options.rotation, loop: loop, errands: worker))
-    presenter.keeper.whenKnown(at: .now) {}
+    let source = MachineDisplays(options: options, lessor: .master(master), directory: nil, worker: worker)
+    backend = DirectBackend(
+      keeper: DisplayKeeper(source: source, rotation: options.rotation, loop: loop, worker: worker))
+    presenter = shared.use { Presenter(stages: $0.stages) }
+    backend.whenKnown(at: .now) {}
     worker.finishAll()
-    if let outage = presenter.keeper.report.outage, !outage.isDark {
+    if let outage = backend.status.outage, !outage.isDark {
       throw Problem(
         outage == LeaseFailure.noMaster.outage ? "descriptor \(master) is not the master of a DRM card" : outage.reason)
     }
@@ -36,26 +43,26 @@ final class PlaneThread: @unchecked Sendable {
   /// Returns once the plane is off and the app's descriptor is no longer in use.
   func stop() {
     lock {
-      isStopping = true
+      if state == .running { state = .stopping }
       wake()
-      while !isStopped, thread != pthread_self() { lock.wait() }
+      while state != .stopped, thread != pthread_self() { lock.wait() }
     }
   }
 
   private func run() {
     lock { thread = pthread_self() }
-    while !lock({ isStopping }) {
+    while lock({ state == .running }) {
       let wake = shared.use { engine in
-        presenter.turn(&engine.stage, at: .now)
-        return engine.stage.nextWake
+        presenter.turn(backend, at: .now)
+        return engine.stages.nextWake
       }
-      loop.dispatch(loop.wait(until: .earliest(wake, presenter.keeper.nextWake)))
+      loop.dispatch(loop.wait(until: .earliest(wake, backend.nextWake)))
     }
     worker.finishAll()
-    presenter.keeper.close(at: .now)
+    backend.close()
     worker.finishAll()
     lock {
-      isStopped = true
+      state = .stopped
       lock.wakeAll()
     }
   }

@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 /// A subcommand's words, parsed as GNU tools do: `--name=value`, `-abc`, options anywhere, and `--` to end them.
 struct Arguments {
@@ -73,8 +73,8 @@ struct Arguments {
 
   /// Sends one command, prints its warnings, and returns its reply.
   @discardableResult
-  func request(_ members: KeyValuePairs<String, (any JSONValue)?>) throws -> JSON {
-    let reply = try connect().request(.compact(members))
+  func request(_ command: Command) throws -> Reply {
+    let reply = try connect().request(command)
     warn(about: reply.warnings)
     return reply
   }

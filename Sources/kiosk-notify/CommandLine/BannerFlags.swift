@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 /// The flags that describe a banner, for `send`, `notify-send` and `render`.
 extension Flag {
@@ -62,7 +62,6 @@ extension Arguments {
 }
 
 extension Banner {
-  var hasContent: Bool { !title.trimmed.isEmpty || !body.trimmed.isEmpty || icon != nil || progress != nil }
 
   func requireContent() throws {
     guard hasContent else { throw UsageError("nothing to show: give a title, a body, an icon or a progress") }

@@ -1,6 +1,6 @@
+import BannerDaemon
 import CLinux
 import Glibc
-import KioskBanner
 
 /// A service that runs beside the kiosk's app, and is ready before the app starts.
 ///

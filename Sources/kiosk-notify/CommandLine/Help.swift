@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 /// `--help`, the man page and bash completion.
 enum Help {
@@ -13,7 +13,7 @@ enum Help {
 
       Examples:
       \(Subcommand.send.examples.map { "  " + $0 }.joined(separator: "\n"))
-        echo 'Door open' > \(RuntimeDirectory.usualPath)/fifo
+        echo 'Door open' > \(RuntimePath.usual)/fifo
 
       Each subcommand has --help of its own. --version prints the version.
       """
@@ -61,8 +61,8 @@ enum Help {
       \(sections.joined(separator: "\n"))
       .SH FILES
       \(entry(Config.defaultPath, "The config."))
-      \(entry(RuntimeDirectory.usualPath + "/fifo", "Takes a title or a JSON command on each line."))
-      \(entry(RuntimeDirectory.usualPath + "/socket", "The same, with replies and events."))
+      \(entry(RuntimePath.usual + "/fifo", "Takes a title or a JSON command on each line."))
+      \(entry(RuntimePath.usual + "/socket", "The same, with replies and events."))
       \(entry("/usr/share/doc/kiosk-notify", "The manual."))
       .SH EXIT STATUS
       0 done, 1 failed or refused, 2 usage.

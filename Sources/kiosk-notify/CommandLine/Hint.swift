@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 /// A hint of the Desktop Notifications specification, or one of dunst's or mako's.
 struct Hint {

@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 /// A command line as libnotify reads it. Whatever that would show is shown, so a value that we cannot use is only a
 /// warning.

@@ -1,5 +1,5 @@
+import BannerDaemon
 import Glibc
-import KioskBanner
 
 /// Chooses the subcommand, runs it, and turns what it throws into a message and an exit status.
 enum Program {

@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 /// An option. Parsing, `--help`, the man page and completion all come from these.
 struct Flag: Sendable {
@@ -15,13 +15,16 @@ struct Flag: Sendable {
     _ short: Character?, _ name: String, _ value: String?, _ help: String, choices: [String] = [],
     field: BannerField? = nil
   ) {
-    (self.short, self.name, self.value, self.help, self.choices, self.field) = (
-      short, name, value, help, choices, field
-    )
+    self.short = short
+    self.name = name
+    self.value = value
+    self.help = help
+    self.choices = choices
+    self.field = field
   }
 
   static let directory: Flag = Flag(
-    nil, "dir", "DIR", "The runtime directory; else $KIOSK_NOTIFY_DIR, else \(RuntimeDirectory.usualPath).")
+    nil, "dir", "DIR", "The runtime directory; else $KIOSK_NOTIFY_DIR, else \(RuntimePath.usual).")
   static let json: Flag = Flag(nil, "json", nil, "Print JSON, for programs.")
   static let config: Flag = Flag(nil, "config", "FILE", "The config; else \(Config.defaultPath).")
   static let onlyConfig: Flag = Flag(nil, "config", "FILE", "The config; without this, none is read.")

@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 /// Prints rows in columns, safe for a terminal.
 func say(table rows: [[String]]) throws {

@@ -1,5 +1,5 @@
+import BannerDaemon
 import CDBus
-import KioskBanner
 
 /// A D-Bus value, as far as notifications need them.
 enum BusValue {
@@ -119,7 +119,8 @@ final class Bus {
     guard let connection = dbus_bus_get_private(DBUS_BUS_SESSION, &error) else {
       throw Problem("there is no session bus (\(cause)); run this and the app under one `dbus-run-session`")
     }
-    (self.connection, self.name) = (connection, name)
+    self.connection = connection
+    self.name = name
     dbus_connection_set_exit_on_disconnect(connection, 0)
     guard
       dbus_bus_request_name(connection, name, UInt32(DBUS_NAME_FLAG_DO_NOT_QUEUE), &error)

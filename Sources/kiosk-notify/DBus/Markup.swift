@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 /// The markup of the Desktop Notifications specification. Senders often write plain text in its place, so whatever is
 /// not exactly one of its tags or entities stays as it is.

@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 /// The arguments of a `Notify` call, as a banner.
 struct Notification {
@@ -45,8 +45,8 @@ struct Notification {
   var hasImage: Bool { !images.isEmpty }
   var isAlarm: Bool { banner.urgency == .critical || banner.timeout == .never }
 
-  /// The command that shows it, with the first of its images that can be used.
-  func command(warnings: inout [String]) -> JSON {
+  /// The banner with the first of its images that can be used.
+  func finishedBanner(warnings: inout [String]) -> Banner {
     var banner = banner
     warnings += hintWarnings
     for (index, image) in images.enumerated() where banner.icon == nil {
@@ -55,7 +55,7 @@ struct Notification {
       }
     }
     if !banner.hasContent { banner.icon = "bell" }
-    return banner.command(follows: false, warnings: &warnings)
+    return banner.withImageInline(warnings: &warnings)
   }
 
   /// Chromium and its kin add `settings` to every notification, and it would open the browser's own on a kiosk.
@@ -79,10 +79,12 @@ struct Notification {
     let loader = IconLoader(directories: Config.builtIn.iconDirectories, isConfined: false)
     switch image {
     case .pixels(let parts): return try Problem.about("image-data") { try picture(parts).dataURI() }
-    case .named(let name) where IconLoader.path(in: name)?.hasPrefix("/") == true:
-      return try loader.load(name, longestSide: Limits.imageSide).dataURI(isSymbolic: IconLoader.isSymbolic(name))
     case .named(let name):
-      guard isLast || loader.canFind(name) else { throw Problem("icon \(name.quoted): there is none of that name") }
+      guard let source = IconSource(name)?.image else { return name }
+      if case .file(let path) = source, path.hasPrefix("/") {
+        return try loader.load(source, longestSide: Limits.imageSide).dataURI(isSymbolic: source.isSymbolic)
+      }
+      guard isLast || loader.canFind(source) else { throw Problem("\(source.subject): there is none of that name") }
       return name
     }
   }

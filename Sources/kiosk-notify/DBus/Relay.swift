@@ -1,5 +1,5 @@
+import BannerDaemon
 import Glibc
-import KioskBanner
 
 /// The Desktop Notifications specification, version 1.2, on top of the daemon's socket.
 ///
@@ -18,7 +18,7 @@ final class Relay {
 
   private struct Unsent {
     let number: UInt32
-    let command: JSON
+    let banner: Banner
     let isAlarm: Bool
   }
 
@@ -106,7 +106,7 @@ final class Relay {
 
   private func notify(_ notification: Notification, replyingTo call: BusMessage) {
     var warnings: [String] = []
-    let command = notification.command(warnings: &warnings)
+    let banner = notification.finishedBanner(warnings: &warnings)
     for warning in warnings { log(warning) }
     var replaced = notification.replaces == 0 ? nil : notification.replaces
     if let number = replaced, live[number]?.holders ?? 0 > 1 {
@@ -118,12 +118,12 @@ final class Relay {
     _ = catchUp()
     do {
       let id = replaced.map { live[$0]?.id ?? String($0) }
-      guard let reply = try deliver(command.adding(["id": id])) else {
-        return bus.reply(to: call, .unsigned(try keep(command, for: notification, replacing: replaced)))
+      guard let reply = try deliver(banner, as: id) else {
+        return bus.reply(to: call, .unsigned(try keep(banner, for: notification, replacing: replaced)))
       }
-      let number = note(notification, id: reply["id"]?.text ?? "", replacing: replaced)
+      let number = note(notification, id: reply.bannerID ?? "", replacing: replaced)
       bus.reply(to: call, .unsigned(number))
-      if reply["skipped"] != nil { close(number, reason: .undefined) }
+      if reply.isSkipped { close(number, reason: .undefined) }
     } catch {
       log("\(error)")
       bus.refuse(call, as: "Failed", "\(error)")
@@ -147,10 +147,9 @@ final class Relay {
   }
 
   /// Keeps a notification until the daemon is back, and gives its number.
-  private func keep(_ command: JSON, for notification: Notification, replacing replaced: UInt32?) throws -> UInt32 {
-    let banner = notification.banner
+  private func keep(_ banner: Banner, for notification: Notification, replacing replaced: UInt32?) throws -> UInt32 {
     let tagged = banner.tag.flatMap { tag in live.first { $0.value.tag == [banner.app, tag] }?.key }
-    let number = replaced ?? tagged ?? unsent.first { $0.command == command }?.number ?? freeNumber()
+    let number = replaced ?? tagged ?? unsent.first { $0.banner == banner }?.number ?? freeNumber()
     unsent.removeAll { $0.number == number }
     if unsent.count >= Self.mostUnsent {
       guard let oldest = unsent.first(where: { !$0.isAlarm }) else {
@@ -160,7 +159,7 @@ final class Relay {
     }
     let id = live[number]?.id ?? String(number)
     stale.removeAll { $0 == id }
-    unsent.append(Unsent(number: number, command: command, isAlarm: notification.isAlarm))
+    unsent.append(Unsent(number: number, banner: banner, isAlarm: notification.isAlarm))
     return note(notification, id: id, replacing: replaced)
   }
 
@@ -176,8 +175,14 @@ final class Relay {
     bus.reply(to: call)
   }
 
+  private func deliver(_ banner: Banner, as id: String?) throws -> Reply? {
+    var named = banner
+    named.id = id
+    return try deliver(.show(named, follows: false))
+  }
+
   /// Sends a command, and returns its reply; nil if the daemon is away. It throws if the daemon refuses.
-  private func deliver(_ command: JSON) throws -> JSON? {
+  private func deliver(_ command: Command) throws -> Reply? {
     guard let client else { return nil }
     // Events that came before the reply are about whatever had the id before.
     defer { while let event = client.takeEarlyEvent() { handle(event) } }
@@ -196,21 +201,21 @@ final class Relay {
   /// Does what is owed to the daemon and takes its events. It says whether there was any.
   private func catchUp() -> Bool {
     if client == nil, needsDaemon { try? connect() }
-    while let id = stale.last, (try? deliver(.compact(["cmd": "dismiss", "id": id]))) != nil { stale.removeLast() }
+    while let id = stale.last, (try? deliver(.dismiss(id: id))) != nil { stale.removeLast() }
     var didSomething = false
     while client != nil, let next = unsent.first {
       didSomething = true
       do {
-        guard let reply = try deliver(next.command.adding(["id": live[next.number]?.id])) else { break }
+        guard let reply = try deliver(next.banner, as: live[next.number]?.id) else { break }
         unsent.removeFirst()
-        if reply["skipped"] != nil { close(next.number, reason: .undefined) }
+        if reply.isSkipped { close(next.number, reason: .undefined) }
       } catch {
         log("\(error)")
         close(next.number, reason: .undefined)
       }
     }
     do {
-      while let event = try client?.receive(within: .zero) {
+      while let event = try client?.nextEvent() {
         handle(event)
         didSomething = true
       }
@@ -224,10 +229,9 @@ final class Relay {
   /// What the daemon no longer has was lost in its restart.
   private func connect() throws {
     let fresh = try Client(directory: directory)
-    try fresh.request(.compact(["cmd": "watch"]))
+    try fresh.request(.watch)
     if !live.isEmpty {
-      let banners = try fresh.request(.compact(["cmd": "list"]))["banners"]?.items ?? []
-      let ids = Set(banners.compactMap { $0["id"]?.text })
+      let ids = Set(try fresh.request(.list).banners.map(\.id))
       for (number, entry) in live where isSent(number) && !ids.contains(entry.id) { close(number, reason: .undefined) }
     }
     client = fresh
@@ -235,19 +239,18 @@ final class Relay {
 
   private func isSent(_ number: UInt32) -> Bool { !unsent.contains { $0.number == number } }
 
-  private func handle(_ event: JSON) {
-    guard let id = event["id"]?.text, let (number, entry) = live.first(where: { $0.value.id == id }), isSent(number)
-    else { return }
-    let reason = event["reason"]?.text.flatMap(CloseReason.init(rawValue:))
-    if let key = event["key"]?.text ?? (reason == .tapped && entry.hasDefault ? "default" : nil) {
-      bus.emit("ActionInvoked", .unsigned(number), .text(key))
+  private func handle(_ event: Event) {
+    guard let id = event.bannerID, let (number, entry) = live.first(where: { $0.value.id == id }), isSent(number) else {
+      return
     }
+    if case .action(_, let key) = event { bus.emit("ActionInvoked", .unsigned(number), .text(key)) }
+    guard case .closed(_, let reason) = event else { return }
+    if reason == .tapped, entry.hasDefault { bus.emit("ActionInvoked", .unsigned(number), .text("default")) }
     switch reason {
     case .expired: close(number, reason: .expired)
     case .tapped, .swiped, .action: close(number, reason: .byUser)
     case .dismissed: close(number, reason: .byCall)
     case .dropped: close(number, reason: .undefined)
-    case nil: break
     }
   }
 

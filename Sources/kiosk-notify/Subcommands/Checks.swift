@@ -1,5 +1,5 @@
+import BannerDaemon
 import Glibc
-import KioskBanner
 
 /// The subcommands that look for trouble, and exit 1 if they find any.
 extension Subcommand {

@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 /// The subcommands that tell the daemon something, and print nothing.
 extension Subcommand {
@@ -11,17 +11,17 @@ extension Subcommand {
       guard arguments.has("all") == arguments.operands.isEmpty else {
         throw UsageError("dismiss needs either an ID or --all")
       }
-      if arguments.has("all") { try arguments.request(["cmd": "dismiss", "all": true]) }
-      for id in arguments.operands { try arguments.request(["cmd": "dismiss", "id": id]) }
+      if arguments.has("all") { try arguments.request(.dismissAll) }
+      for id in arguments.operands { try arguments.request(.dismiss(id: id)) }
     }
   }
 
   static var pause: Subcommand {
-    plain("pause", "Hold back new banners. Critical ones and badges still show, and what shows stays.")
+    plain("pause", .pause, "Hold back new banners. Critical ones and badges still show, and what shows stays.")
   }
-  static var resume: Subcommand { plain("resume", "Show the banners that were held back.") }
+  static var resume: Subcommand { plain("resume", .resume, "Show the banners that were held back.") }
   static var reload: Subcommand {
-    plain("reload", "Read the config again, and restyle what shows. A bad one is refused.")
+    plain("reload", .reload, "Read the config again, and restyle what shows. A bad one is refused.")
   }
 
   static var center: Subcommand {
@@ -31,7 +31,7 @@ extension Subcommand {
       choices: CenterOperation.words, examples: ["kiosk-notify center open"]
     ) { arguments in
       let operation = try Arguments.usage("center") { try CenterOperation(parsing: arguments.operands[0]) }
-      try arguments.request(["cmd": "center", "do": operation.rawValue])
+      try arguments.request(.center(operation))
     }
   }
 
@@ -52,14 +52,12 @@ extension Subcommand {
         throw UsageError("bar \(operation.rawValue) takes no title or options")
       }
       warn(about: warnings)
-      try arguments.request([
-        "cmd": "bar", "do": operation.rawValue, "title": title, "actions": actions.map(\.json),
-        "hides_background": arguments.has("hides-background"),
-      ])
+      let page = BarPage(title: title ?? "", actions: actions, hidesBackground: arguments.has("hides-background"))
+      try arguments.request(.bar(operation, page))
     }
   }
 
-  private static func plain(_ name: String, _ summary: String) -> Subcommand {
-    Subcommand(name: name, summary: summary, examples: ["kiosk-notify " + name]) { try $0.request(["cmd": name]) }
+  private static func plain(_ name: String, _ command: Command, _ summary: String) -> Subcommand {
+    Subcommand(name: name, summary: summary, examples: ["kiosk-notify " + name]) { try $0.request(command) }
   }
 }

@@ -1,5 +1,5 @@
+import BannerDaemon
 import Glibc
-import KioskBanner
 
 /// The subcommands that draw with no daemon and no display.
 extension Subcommand {

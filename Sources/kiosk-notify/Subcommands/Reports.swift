@@ -1,5 +1,5 @@
+import BannerDaemon
 import Glibc
-import KioskBanner
 
 /// The subcommands that ask the daemon something.
 extension Subcommand {
@@ -8,8 +8,8 @@ extension Subcommand {
       name: "list", summary: "List the banners that show or wait.", flags: [.json],
       examples: ["kiosk-notify list --json | jq -r '.[].id'"]
     ) {
-      try report($0, "list", key: "banners", heads: ["ID", "STATE", "URGENCY", "STYLE"]) { banner in
-        ["id", "state", "urgency", "style"].map { banner[$0]?.text ?? "" }
+      try report($0, .list, heads: ["ID", "STATE", "URGENCY", "STYLE"]) { banner in
+        [banner.id, banner.state.rawValue, banner.urgency.rawValue, banner.style]
       }
     }
   }
@@ -18,10 +18,10 @@ extension Subcommand {
     Subcommand(
       name: "history", summary: "List closed banners, newest first.", flags: [.json], examples: ["kiosk-notify history"]
     ) {
-      try report($0, "history", key: "history", heads: ["TIME", "ID", "REASON"]) { banner in
-        let ending = ["reason", "key"].compactMap { banner[$0]?.text }.joined(separator: ": ")
-        let reason = banner["replaced"] == nil ? ending : "replaced"
-        return [localTime(banner["time"]?.integer ?? 0), banner["id"]?.text ?? "", reason]
+      try report($0, .history, heads: ["TIME", "ID", "REASON"]) { banner in
+        let ending = banner.ending
+        let reason = [ending?.reason.rawValue, ending?.key].compactMap { $0 }.joined(separator: ": ")
+        return [localTime(ending?.unixSeconds ?? 0), banner.id, ending?.wasReplaced == true ? "replaced" : reason]
       }
     }
   }
@@ -31,28 +31,27 @@ extension Subcommand {
       name: "status", summary: "Say how the display, touch and the queue stand.", flags: [.json],
       examples: ["kiosk-notify status"]
     ) { arguments in
-      let status = try arguments.request(["cmd": "status"]).removing("ok")
-      if arguments.has("json") { return try say(status.line) }
-      func text(_ key: String, in object: JSON? = status) -> String { object?[key]?.text ?? "" }
-      let screen =
-        "\(text("backend")), \(text("width", in: status["size"]))x\(text("height", in: status["size"])), turned \(text("rotation"))°"
-      let counters = status["counters"]?.members.map { "\($0.name) \($0.value.line)" } ?? []
-      let trouble = status["state_reason"]?.text.map { [["state", $0]] } ?? []
-      try say(
-        table: [
-          ["display", "\(text("display")): \(text("display") == "on" ? screen : text("reason"))"],
-          ["touch", ["touch", "touch_reason"].compactMap { status[$0]?.text }.joined(separator: ": ")],
-          ["banners", "\(text("visible")) visible, \(text("waiting")) waiting, \(text("history")) in history"],
-          ["paused", status["paused"] == .bool(true) ? "yes" : "no"],
-          ["center", text("center") + (status["center_locked"] == .bool(true) ? ", locked" : "")],
-          [
-            "bar",
-            status["bar"]?["title"]?.text.map { "\($0), at depth \(text("depth", in: status["bar"]))" } ?? "none",
-          ],
-          ["counters", counters.joined(separator: ", ")],
-          ["daemon", "version \(text("version")), pid \(text("pid")), up \(text("uptime")) s"],
-        ] + trouble)
+      guard let status = try arguments.request(.status).status else { throw BannerError.disconnected }
+      if arguments.has("json") { try say(status.json.line) } else { try say(table: rows(for: status)) }
     }
+  }
+
+  private static func rows(for status: Status) -> [[String]] {
+    let banners = status.banners
+    let daemon = status.daemon ?? DaemonStatus()
+    let screen = status.display.output.map { "\($0.backend.rawValue), \($0.size), turned \($0.rotation.degrees)°" }
+    let counters = DaemonStatus.Counter.allCases.map { "\($0.rawValue) \(daemon.counters[$0, default: 0])" }
+    let rows = [
+      ["display", "\(status.display.state.rawValue): \(status.display.outage?.reason ?? screen ?? "")"],
+      ["touch", [status.touch.state.rawValue, status.touch.trouble].compactMap { $0 }.joined(separator: ": ")],
+      ["banners", "\(banners.visible) visible, \(banners.waiting) waiting, \(banners.history) in history"],
+      ["paused", banners.isPaused ? "yes" : "no"],
+      ["center", banners.center.rawValue + (banners.isCenterLocked ? ", locked" : "")],
+      ["bar", banners.barTitle.map { "\($0), at depth \(banners.barDepth)" } ?? "none"],
+      ["counters", counters.joined(separator: ", ")],
+      ["daemon", "version \(daemon.version), pid \(daemon.pid), up \(daemon.uptimeSeconds) s"],
+    ]
+    return rows + (daemon.stateTrouble.map { [["state", $0]] } ?? [])
   }
 
   static var watch: Subcommand {
@@ -61,7 +60,7 @@ extension Subcommand {
       examples: ["kiosk-notify watch | jq --unbuffered 'select(.event == \"action\")'"]
     ) { arguments in
       let client = try arguments.connect()
-      try client.request(.compact(["cmd": "watch"]))
+      try client.request(.watch)
       while true { try writeAll(client.receiveLines(), to: STDOUT_FILENO, name: "standard output") }
     }
   }
@@ -72,21 +71,22 @@ extension Subcommand {
       examples: ["kiosk-notify screenshot -o banners.png"]
     ) { arguments in
       let write = try arguments.output()
-      try write(Base64.decode((arguments.request(["cmd": "screenshot"])["png"]?.text ?? "").utf8))
+      guard case .screenshot(_, let png) = try arguments.request(.screenshot).body else {
+        throw BannerError.disconnected
+      }
+      try write(Base64.decode(png.utf8))
     }
   }
 
   private static func report(
-    _ arguments: Arguments, _ command: String, key: String, heads: [String], cells: (JSON) -> [String]
+    _ arguments: Arguments, _ command: Command, heads: [String], cells: (BannerInfo) -> [String]
   ) throws {
-    let banners = try arguments.request(["cmd": command])[key] ?? .array([])
-    if arguments.has("json") { return try say(banners.line) }
-    if banners.items.isEmpty { return try say("No banners.") }
-    let rows = banners.items.map { banner in
-      let text = ["title", "body"].compactMap { banner[$0]?.text }.filter { !$0.isEmpty }.joined(separator: ": ").cut(
-        toBytes: 200)
-      let count = banner["count"]?.integer ?? 1
-      return cells(banner) + [text + (count > 1 ? " ×\(count)" : "")]
+    let banners = try arguments.request(command).banners
+    if arguments.has("json") { return try say(banners.json.line) }
+    if banners.isEmpty { return try say("No banners.") }
+    let rows = banners.map { banner in
+      let text = [banner.title, banner.body].filter { !$0.isEmpty }.joined(separator: ": ").cut(toBytes: 200)
+      return cells(banner) + [text + (banner.count > 1 ? " ×\(banner.count)" : "")]
     }
     try say(table: [heads + ["TEXT"]] + rows)
   }

@@ -1,12 +1,12 @@
+import BannerDaemon
 import Glibc
-import KioskBanner
 
 extension Subcommand {
   static var daemon: Subcommand {
     Subcommand(
       name: "daemon", summary: "Run the daemon in the foreground. It prints ready once it takes commands.",
       flags: [
-        .config, Flag(nil, "display", "KIND", "One of", choices: ["auto", "drm", "drm-own", "fbdev", "offscreen:WxH"]),
+        .config, Flag(nil, "display", "KIND", "One of", choices: BackendChoice.words),
         Flag(nil, "drm-fd", "FD", "Use this DRM lease, which someone else made."),
         Flag(nil, "user", "NAME", "When started as root, become this user."),
         Flag(nil, "group", "NAME", "The group that may use the FIFO and the socket."),
@@ -17,9 +17,11 @@ extension Subcommand {
       ]
     ) { arguments in
       var options = Daemon.Options()
-      (options.directory, options.configPath) = (arguments["dir"], arguments["config"])
-      (options.user, options.group) = (arguments["user"], arguments["group"])
-      options.backend = try arguments.value("display", Backend.init(parsing:))
+      options.directory = arguments["dir"]
+      options.configPath = arguments["config"]
+      options.user = arguments["user"]
+      options.group = arguments["group"]
+      options.backend = try arguments.value("display", BackendChoice.init(parsing:))
       options.lease = try arguments.value("drm-fd") { Int32(try Int(parsing: $0, in: 0...1 << 20)) }
       guard try Daemon(options).run(whenReady: announceReady) == 0 else { throw AlreadyReported() }
     }

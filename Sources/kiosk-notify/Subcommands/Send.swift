@@ -1,5 +1,5 @@
+import BannerDaemon
 import Glibc
-import KioskBanner
 
 extension Subcommand {
   private static let sendFlags: [Flag] =
@@ -17,7 +17,7 @@ extension Subcommand {
     Subcommand(
       name: "send", operands: "TITLE [BODY]", summary: "Show a banner.", flags: sendFlags, count: 0...2,
       examples: [
-        "kiosk-notify send 'Door open'", "kiosk-notify send -s error -t never 'Printer jammed' 'Tray 2'",
+        "kiosk-notify send 'Door open'", "kiosk-notify send -s error -t never 'Printer jammed' 'Shared 2'",
         "kiosk-notify send -A yes=Restart -A no=Later 'Update ready'",
         "journalctl -f -p err -o cat | kiosk-notify send --stdin -s warning",
       ]
@@ -67,22 +67,22 @@ private struct Sender {
     if arguments.has("stdin") { return try sendLines() }
     try banner.requireContent()
     let client = try arguments.connect()
-    let command = command()
+    let banner = preparedBanner()
     let signals = waits ? try Signals([SIGINT, SIGTERM, SIGHUP]) : nil
-    let reply = try send(command, with: client)
-    if let signals, reply["skipped"] == nil { try wait(for: reply["id"]?.text ?? "", client: client, signals: signals) }
+    let reply = try send(banner, with: client)
+    if let signals, !reply.isSkipped { try wait(for: reply.bannerID ?? "", client: client, signals: signals) }
   }
 
-  private func command() -> JSON {
+  private func preparedBanner() -> Banner {
     var warnings: [String] = []
     defer { warn(about: warnings) }
-    return banner.command(follows: waits, warnings: &warnings)
+    return banner.withImageInline(warnings: &warnings)
   }
 
   @discardableResult
-  private func send(_ command: JSON, with client: Client) throws -> JSON {
-    let reply = try client.request(command)
-    let id = reply["id"]?.text?.printable ?? ""
+  private func send(_ banner: Banner, with client: Client) throws -> Reply {
+    let reply = try client.request(.show(banner, follows: waits))
+    let id = reply.bannerID?.printable ?? ""
     warn(about: reply.warnings)
     if arguments.has("print-id") { try say(id) }
     try write(id, to: "id-fd")
@@ -102,14 +102,13 @@ private struct Sender {
   private func wait(for id: String, client: Client, signals: Signals) throws {
     let deadline = longestWait.map { .now + $0 }
     while true {
-      while let event = try client.receive(within: .zero) {
-        switch event["event"]?.text {
-        case "action": try report(pressed: event["key"]?.text ?? "")
-        case "error": throw Problem(event["message"]?.text ?? "")
-        case "closed" where event["reason"]?.text == "tapped" && hasDefault: return try report(pressed: "default")
-        case "closed" where event["reason"]?.text == "dropped":
-          throw Problem("the banner was dropped: the queue was full, or it waited too long")
-        case "closed", "replaced": return
+      while let event = try client.nextEvent() {
+        switch event {
+        case .action(_, let key): try report(pressed: key)
+        case .error(let message): throw Problem(message)
+        case .closed(_, .tapped) where hasDefault: return try report(pressed: "default")
+        case .closed(_, .dropped): throw Problem("the banner was dropped: the queue was full, or it waited too long")
+        case .closed, .replaced: return
         default: break
         }
       }
@@ -118,7 +117,7 @@ private struct Sender {
         return try writeAll(Array("Wait timeout expired\n".utf8), to: STDERR_FILENO, name: "standard error")
       }
       guard let number = signals.take() else { continue }
-      try client.request(.compact(["cmd": "dismiss", "id": id]))
+      try client.request(.dismiss(id: id))
       Signals.die(of: number)
     }
   }
@@ -126,7 +125,7 @@ private struct Sender {
   /// A refused line does not stop the rest, and a daemon that goes is waited for.
   private func sendLines() throws {
     guard arguments.operands.isEmpty, !waits else { throw UsageError("--stdin takes no title, -w or -A") }
-    let shared = command().removing("title")
+    var banner = preparedBanner()
     let input = try Descriptor(copying: STDIN_FILENO)
     var client = try arguments.connect()
     var line: [UInt8] = []
@@ -135,10 +134,11 @@ private struct Sender {
       let title = String(decoding: line.dropLast(line.last == 0x0D ? 1 : 0), as: UTF8.self).asBannerText
       line = []
       guard !title.trimmed.isEmpty else { return }
+      banner.title = title
       for attempt in 0... {
         do {
           if attempt > 0 { client = try arguments.connect() }
-          try send(shared.adding(["title": title]), with: client)
+          try send(banner, with: client)
           return
         } catch BannerError.refused(let reason) {
           hasFailed = true

@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 extension Subcommand {
   static var dbus: Subcommand {

@@ -7,9 +7,8 @@ enum Chosen {
   static let target: FuzzTarget? = String(environment: "FUZZ_TARGET").flatMap(FuzzTarget.init(rawValue:))
 }
 
-var (count, words): (Int32, UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>?) = (
-  CommandLine.argc, CommandLine.unsafeArgv
-)
+var (count, words): Int32 = CommandLine.argc
+UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>? = CommandLine.unsafeArgv
 LLVMFuzzerRunDriver(&count, &words) { @Sendable bytes, size in
   guard let target = Chosen.target else {
     fatalError("set FUZZ_TARGET to one of \(FuzzTarget.allCases.map(\.rawValue))")

@@ -1,4 +1,4 @@
-import KioskBanner
+import BannerDaemon
 
 /// The parsers that we wrote, each given any bytes. Beyond not crashing, each checks what must hold of its result.
 package enum FuzzTarget: String, CaseIterable, Sendable {
@@ -34,15 +34,16 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
       var settings = ConfigReader(INI(bytes), directory: "/nonexistent").config.settings
       var warnings: [String] = []
       settings.isCenterEnabled = true
-      try Self.draw(settings, size: Size(width: 96, height: 64)) { stage in
+      try Self.draw(settings, size: Size(width: 96, height: 64), opensCenter: bytes.count % 2 == 0) { stage in
         try stage.perform(
           .push, page: BarPage(fields: Fields(.compact(["title": "Bar", "actions": ["Go"]])), warnings: &warnings))
         for name in settings.styles.keys.sorted() where settings.styles[name] != Self.config.settings.styles[name] {
           var banner = Banner(title: name, body: "Body")
-          (banner.style, banner.progress, banner.actions) = (StyleName(name), 50, [Action(key: "a", label: "A")])
+          banner.style = StyleName(name)
+          banner.progress = 50
+          banner.actions = [Action(key: "a", label: "A")]
           _ = try stage.show(banner)
         }
-        if bytes.count % 2 == 0 { try stage.perform(.open) }
       }
     case .values:
       _ = (
@@ -64,7 +65,7 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
       guard (try? state.read(bytes)) != nil else { return }
       try Self.draw(Self.config.settings, size: Size(width: 96, height: 64)) { stage in
         stage.restore(state, epoch: .seconds(1e9))
-        let saved = stage.savedState(epoch: .seconds(1e9), withHistory: true)
+        let saved = stage.ledger.savedState(epoch: .seconds(1e9), withHistory: true)
         for document in [saved.liveDocument, saved.historyDocument] { try again.read(document.lineBytes) }
         _ = (try? stage.show(Banner(title: "New")), stage.historyListing(epoch: .zero))
       }
@@ -90,19 +91,19 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
     return pieces
   }
 
-  private static func draw(_ settings: Settings, size: Size, _ body: (inout Stage) throws -> Void) throws {
-    var stage = Stage(settings: settings, now: .zero, measure: Painter(fonts: fonts).face)
+  private static func draw(
+    _ settings: Settings, size: Size, opensCenter: Bool = false, _ body: (StageSet) throws -> Void
+  ) throws {
+    let stages = StageSet(settings: settings, now: .zero, measure: Painter(fonts: fonts).card)
     var scene = Scene()
-    stage.setScreen(size)
-    try body(&stage)
-    stage.advance(to: .seconds(1))
-    stage.compose(&scene, at: stage.now)
+    try body(stages)
+    stages.setOutputs([OutputInfo(name: "fuzz", size: size, backend: .offscreen)])
+    if opensCenter { try stages.perform(.open) }
+    stages.advance(to: .seconds(1))
+    stages.stages[0].compose(&scene, at: stages.now)
     _ = Frame.picture(of: scene)
-    for frame in stage.listing.compactMap({ $0["frame"] }) {
-      let sides = ["x", "y", "width", "height"].map { frame[$0]?.integer ?? -1 }
-      try require(
-        Rect(size: size).contains(Rect(x: sides[0], y: sides[1], width: sides[2], height: sides[3])),
-        "a banner is off the screen")
+    for frame in stages.listing.compactMap(\.frame) {
+      try require(Rect(size: size).contains(frame), "a banner is off the screen")
     }
   }
 }

@@ -1,3 +1,7 @@
+@testable import BannerCore
+@testable import BannerDisplay
+@testable import BannerRender
+@testable import BannerStage
 @testable import KioskBanner
 
 /// What a board's display driver offers one output, as Linux 6.12's source has it. Nothing here was measured.

@@ -1,9 +1,13 @@
 import Glibc
 
+@testable import BannerCore
+@testable import BannerDisplay
+@testable import BannerRender
+@testable import BannerStage
 @testable import KioskBanner
 
-/// A card that behaves like a board's. It is its own display source, and does errands at once.
-final class FakeCard: KMS, DisplaySource, Errands {
+/// A card that behaves like a board's. It is its own display source, and does jobs at once.
+final class FakeCard: KMS, DisplaySource, WorkQueue {
   static let mode: Mode = Mode(size: Size(width: 166, height: 120), period: .milliseconds(16), totalRows: 128)
 
   var board: Board
@@ -11,7 +15,7 @@ final class FakeCard: KMS, DisplaySource, Errands {
   let isPrimary: Bool = false
   let isPermanent: Bool = false
   let events: Descriptor? = nil
-  var options: Config.DisplayOptions = Config.DisplayOptions()
+  var options: DisplayOptions = DisplayOptions()
   var wantsWholeScreen: Bool = false
   var hasVblank: Bool = true
   /// Bytes after each row.
@@ -138,20 +142,22 @@ final class FakeCard: KMS, DisplaySource, Errands {
     return vblankDue
   }
 
-  func open() throws -> any Display {
-    _ = try CardSurvey(outputs: [state.output], planes: state.planes).choose(output: 0)
+  func open() throws -> any DirectDisplay {
+    do { _ = try CardSurvey(outputs: [state.output], planes: state.planes).choose(output: 0) } catch {
+      throw error.outage
+    }
     leases += 1
-    return try PlaneDisplay(self, backend: "drm", options: options, errands: self)
+    return try PlaneDisplay(self, backend: .drm, options: options, worker: self)
   }
 
-  func openBetter() -> (any Display)? { nil }
+  func openBetter() -> (any DirectDisplay)? { nil }
 
   func run<Result>(_ work: @escaping () -> Result, then finish: @escaping (Result) -> Void) {
     let result = work()
     completions.append { finish(result) }
   }
 
-  /// Finishes the errands so far, and says whether there were any.
+  /// Finishes the jobs so far, and says whether there were any.
   func collect() -> Bool {
     let ready = completions
     completions = []

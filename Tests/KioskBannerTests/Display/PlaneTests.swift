@@ -1,5 +1,9 @@
 import Testing
 
+@testable import BannerCore
+@testable import BannerDisplay
+@testable import BannerRender
+@testable import BannerStage
 @testable import KioskBanner
 
 struct PlaneTests {
@@ -8,6 +12,7 @@ struct PlaneTests {
     let card: FakeCard
     let engine: Engine
     let presenter: Presenter
+    let backend: DirectBackend
 
     init(_ board: Board = .plain, _ prepare: (FakeCard) -> Void = { _ in }) throws {
       let card = FakeCard(board)
@@ -18,11 +23,12 @@ struct PlaneTests {
           try config(
             "[display]\nscale = 0.4\n[style slab]\nbase = card\nradius = 0\nshadow = 0\nwidth = 100\nheight = 90%")),
         now: .zero)
-      presenter = Presenter(
-        keeper: DisplayKeeper(source: card, rotation: nil, loop: try EventLoop(), errands: card) { card.now })
+      presenter = Presenter(stages: engine.stages)
+      backend = DirectBackend(
+        keeper: DisplayKeeper(source: card, rotation: nil, loop: try EventLoop(), worker: card) { card.now })
     }
 
-    var nextWake: Time? { .earliest(.earliest(engine.stage.nextWake, presenter.keeper.nextWake), card.vblankDue) }
+    var nextWake: Time? { .earliest(.earliest(engine.stages.nextWake, backend.nextWake), card.vblankDue) }
 
     func run(_ seconds: Double, eachMillisecond body: () -> Void = {}) {
       var isWoken = true
@@ -31,18 +37,19 @@ struct PlaneTests {
         body()
         guard card.collect() || isWoken || nextWake.map({ $0 <= card.now }) == true else { continue }
         isWoken = false
-        engine.stage.advance(to: card.now)
-        if let due = card.vblankDue, due <= card.now { (presenter.keeper.display as? PlaneDisplay)?.noteVblank() }
-        presenter.turn(&engine.stage, at: card.now)
+        engine.stages.advance(to: card.now)
+        if let due = card.vblankDue, due <= card.now { (backend.keeper.display as? PlaneDisplay)?.noteVblank() }
+        presenter.turn(backend, at: card.now)
       }
-      engine.stage.advance(to: card.now)
+      engine.stages.advance(to: card.now)
     }
 
     func show(_ id: String = "a", _ change: (inout Banner) -> Void = { _ in }) throws {
       var banner = Banner(title: "Door open")
-      (banner.id, banner.timeout) = (id, .never)
+      banner.id = id
+      banner.timeout = .never
       change(&banner)
-      _ = try engine.stage.show(banner)
+      _ = try engine.stages.show(banner)
     }
 
     /// What the panel should show.
@@ -53,8 +60,8 @@ struct PlaneTests {
       }
     }
 
-    var outage: Outage? { presenter.keeper.report.outage }
-    var states: [String?] { engine.stage.listing.map { $0["state"]?.text } }
+    var outage: Outage? { backend.status.outage }
+    var states: [String] { engine.stages.listing.map(\.state.rawValue) }
 
     /// Shows a banner and takes it away, and says how many commits that cost.
     func lifeOfABanner() throws -> Int {
@@ -62,7 +69,7 @@ struct PlaneTests {
       run(1)
       if let call = card.failingCall, call <= card.calls { run(1) }
       let isShown = try card.screen == expected && card.screen.contains { $0 != 0 }
-      engine.stage.dismiss(id: "a")
+      engine.stages.dismiss(id: "a")
       run(3)
       #expect(isShown)
       #expect(card.ourPlane == nil && card.buffers.isEmpty && nextWake == nil)
@@ -110,8 +117,8 @@ struct PlaneTests {
     #expect(try Rig(board) { $0.options.dirty = key }.lifeOfABanner() == 2)
   }
 
-  @Test(arguments: [("stm", .auto), ("fake", .straight)] as [(String, Config.DisplayOptions.Alpha)])
-  func straightAlphaIsGivenWhereItIsBlended(driver: String, alpha: Config.DisplayOptions.Alpha) throws {
+  @Test(arguments: [("stm", .auto), ("fake", .straight)] as [(String, DisplayOptions.Alpha)])
+  func straightAlphaIsGivenWhereItIsBlended(driver: String, alpha: DisplayOptions.Alpha) throws {
     let board = Board(description: driver, driver: driver, overlays: Board.rk3399.overlays, blendsStraight: true)
     #expect(try Rig(board) { $0.options.alpha = alpha }.lifeOfABanner() == 2)
   }
@@ -131,7 +138,7 @@ struct PlaneTests {
     try rig.show("b") { $0.position = .bottom }
     rig.run(1)
     #expect(try rig.card.screen == rig.expected)
-    rig.engine.stage.dismiss(id: "b")
+    rig.engine.stages.dismiss(id: "b")
     rig.run(2)
     #expect(try rig.card.screen == rig.expected && rig.card.commits == 2 && rig.card.buffers.count == 1)
   }
@@ -204,17 +211,20 @@ struct PlaneTests {
     #expect(rig.outage == .dark && rig.card.buffers.isEmpty)
     rig.card.state.output.isConnected = true
     rig.run(3)
-    #expect(try rig.card.screen == rig.expected && rig.engine.stage.listing.count == 1)
+    #expect(try rig.card.screen == rig.expected && rig.engine.stages.listing.count == 1)
   }
 
   /// A tall slab is swiped away sideways, so every row of an untorn scan is the same. With no vblank to go by it
   /// tears, which shows that this can tell.
   @Test(arguments: [true, false]) func theBeamNeverSeesHalfAFrame(hasVblank: Bool) throws {
     let rig = try Rig { $0.hasVblank = hasVblank }
-    try rig.show { ($0.style, $0.title) = ("slab", " ") }
+    try rig.show {
+      $0.style = "slab"
+      $0.title = " "
+    }
     rig.run(1)
     for (phase, x) in [(Touch.Phase.down, 83.0), (.move, 103), (.up, 103)] {
-      _ = rig.engine.stage.handle(Touch(phase, finger: 0, point: Point(x: x, y: 60), time: .zero))
+      _ = rig.engine.stages.handle(Touch(phase, finger: 0, point: Point(x: x, y: 60), time: .zero))
     }
     var scans: [Int: Set<Int?>] = [:]
     rig.run(0.5) {

@@ -1,5 +1,9 @@
 import Testing
 
+@testable import BannerCore
+@testable import BannerDisplay
+@testable import BannerRender
+@testable import BannerStage
 @testable import KioskBanner
 
 struct SaveUnderTests {

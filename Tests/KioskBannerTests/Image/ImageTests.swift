@@ -1,5 +1,6 @@
 import Testing
 
+@testable import BannerRender
 @testable import KioskBanner
 
 struct ImageTests {
@@ -65,9 +66,9 @@ struct ImageTests {
     let screen = Screen(size: Size(width: 800, height: 600))
     let starts = ["info", "card"].map { name in
       CardLayout(
-        Card(Banner(title: "Hello"), style: Config.builtIn.settings.style(named: name), screen: screen),
+        CardContent(Banner(title: "Hello"), style: Config.builtIn.settings.style(named: name), screen: screen),
         painter: painter
-      ).texts[0].frame.x
+      ).text.title.frame.x
     }
     #expect(starts == [68, 16])
   }

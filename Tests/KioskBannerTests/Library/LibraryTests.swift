@@ -15,7 +15,8 @@ struct LibraryTests {
       process.arguments = [
         "daemon", "--dir", scratch.path, "--display", "offscreen:800x480", "--config", checkout + "/Config/config.ini",
       ]
-      (process.standardOutput, process.standardError) = (pipe, FileHandle.nullDevice)
+      process.standardOutput = pipe
+      process.standardError = FileHandle.nullDevice
       try process.run()
       try #require(pipe.fileHandleForReading.availableData == Data("ready\n".utf8))
     }
@@ -27,8 +28,8 @@ struct LibraryTests {
       process.waitUntilExit()
     }
 
-    func banners() throws -> [JSON] {
-      try Client(directory: scratch.path).request(.compact(["cmd": "list"]))["banners"]?.items ?? []
+    func banners() throws -> [BannerInfo] {
+      try Client(directory: scratch.path).request(.list).banners
     }
   }
 
@@ -48,10 +49,10 @@ struct LibraryTests {
     }
     let first = try daemon.banners()[0]
     #expect(
-      Set(handles.map(\.id)).count == 200 && first["style"]?.text == "warning"
-        && first["frame"]?["height"]?.integer == 50)
+      Set(handles.map(\.id)).count == 200 && first.style == "warning" && first.frame?.height == 50)
     var brief = Banner(title: "Brief")
-    (brief.timeout, brief.urgency) = (.after(.milliseconds(1)), .critical)
+    brief.timeout = .after(.milliseconds(1))
+    brief.urgency = .critical
     try handles[0].update(brief)
     try handles[1].dismiss()
     brief.id = handles[2].id
@@ -73,7 +74,27 @@ struct LibraryTests {
     #expect(try next.banners() == [])
   }
 
+  @Test func aCentreHandsOverAFileOrDataThatIsTooLongForALine() throws {
+    let daemon = try RunningDaemon(in: Scratch())
+    let center = BannerCenter(directory: daemon.scratch.path)
+    let path = daemon.scratch.path + "/photo.png"
+    let noise = try output(of: "convert", "-size", "900x900", "xc:", "+noise", "Random", "-depth", "8", "png:-")
+    try #require(noise.count > Limits.commandBytes)
+    try Files.write(noise, to: path)
+    var banner = Banner(title: "Door")
+    for icon in [path, ImageSource.dataURI(png: noise, isSymbolic: false)] {
+      banner.icon = icon
+      #expect(try center.show(banner).warnings == [])
+    }
+    try Files.write(Array(noise.prefix(100)), to: path)
+    for (icon, cause) in [(path, "damaged"), ("/dev/zero", "not a regular file"), ("./gone.png", "No such file")] {
+      banner.icon = icon
+      #expect(try center.show(banner).warnings.first?.contains(cause) == true)
+    }
+  }
+
   @Test func anOverlayReportsEventsAndRefusesWhatItCannotUse() throws {
+    // This overlay calls back only on the test's own thread.
     final class Seen: @unchecked Sendable { var events: [BannerOverlay.Event] = [] }
     let seen = Seen()
     let overlay = try BannerOverlay(width: 320, height: 240) { seen.events.append($0) }

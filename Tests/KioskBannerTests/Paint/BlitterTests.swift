@@ -1,6 +1,7 @@
 import Glibc
 import Testing
 
+@testable import BannerRender
 @testable import KioskBanner
 
 /// Every path against a plain model, in rows that touch a guard page at one end or the other.

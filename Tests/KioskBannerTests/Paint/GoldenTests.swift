@@ -1,5 +1,6 @@
 import Testing
 
+@testable import BannerRender
 @testable import KioskBanner
 
 struct GoldenTests {

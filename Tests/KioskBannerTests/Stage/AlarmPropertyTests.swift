@@ -1,6 +1,6 @@
 import Testing
 
-@testable import KioskBanner
+@testable import BannerDaemon
 
 /// Only a person, its own timeout, or a command that means that banner ends an alarm. Around the alarms go repeats,
 /// tags, ids, floods, pauses and restarts, from a seed. What may end is worked out here, from the commands alone.
@@ -30,19 +30,19 @@ struct AlarmPropertyTests {
       theme = Theme(try config())
       engine = Engine(theme, now: .zero, numbering: .live)
       store = StateStore(directory: scratch.path)
-      engine.stage.setScreen(Size(width: 800, height: 600))
+      engine.useMemoryScreen(Size(width: 800, height: 600))
     }
 
     func step() throws {
       switch dice.roll(40) {
       case 0...24: try show(randomBanner())
       case 25...28: dismiss(dice.pick(Self.smallIDs + alarms.keys.sorted().prefix(2)))
-      case 29...33: engine.stage.advance(to: engine.stage.now + .milliseconds(dice.pick([16, 900, 6000, 400_000])))
-      case 34...36: engine.stage.setPaused(dice.roll(2) == 0)
+      case 29...33: engine.stages.advance(to: engine.stages.now + .milliseconds(dice.pick([16, 900, 6000, 400_000])))
+      case 34...36: engine.stages.setPaused(dice.roll(2) == 0)
       case 37: try flood()
       default: try restart()
       }
-      try store.save(engine.stage, at: engine.stage.now)
+      try store.save(engine.ledger, at: engine.stages.now)
       try check()
     }
 
@@ -58,7 +58,7 @@ struct AlarmPropertyTests {
     }
 
     private func show(_ banner: Banner) throws {
-      let arrival = try engine.stage.show(banner)
+      let arrival = try engine.stages.show(banner)
       if let old = alarms[arrival.id], arrival.isReplacement {
         let hasItsTag =
           banner.id == nil && banner.tag != nil && banner.tag == old.banner.tag && banner.app == old.banner.app
@@ -67,7 +67,7 @@ struct AlarmPropertyTests {
       }
       let isCritical = banner.urgency == .critical
       let isSticky = banner.timeout == .never || (isCritical && banner.timeout == nil)
-      let expiry = isSticky ? nil : engine.stage.now + .seconds(5)
+      let expiry = isSticky ? nil : engine.stages.now + .seconds(5)
       if let repeated = alarms[arrival.id] {
         try #require(repeated.banner.app == banner.app && repeated.banner.icon == banner.icon, "\(banner) is no repeat")
         alarms[arrival.id]?.earliestExpiry = repeated.earliestExpiry == nil ? nil : expiry
@@ -79,34 +79,34 @@ struct AlarmPropertyTests {
 
     /// A word that is no id means one banner with that tag.
     private func dismiss(_ word: String) {
-      engine.stage.dismiss(id: word)
+      engine.stages.dismiss(id: word)
       let meant = alarms.filter { $0.key == word || ($0.value.banner.tag == word && Int(word) == nil) }
-      if let gone = meant.keys.first(where: { !engine.stage.isLive(id: $0) }) { alarms[gone] = nil }
+      if let gone = meant.keys.first(where: { !engine.ledger.isLive(id: $0) }) { alarms[gone] = nil }
     }
 
     private func flood() throws {
       floods += 1
-      for number in 0..<300 { _ = try engine.stage.show(Banner(title: "Flood \(floods) \(number)")) }
+      for number in 0..<300 { _ = try engine.stages.show(Banner(title: "Flood \(floods) \(number)")) }
     }
 
     /// As after a kill: only what was saved already counts.
     private func restart() throws {
-      engine = Engine(theme, now: engine.stage.now, numbering: .live)
+      engine = Engine(theme, now: engine.stages.now, numbering: .live)
       store = StateStore(directory: scratch.path)
-      try #require(store.restore(&engine.stage) == [])
-      engine.stage.setScreen(Size(width: 800, height: 600))
+      try #require(store.restore(engine.stages) == [])
+      engine.useMemoryScreen(Size(width: 800, height: 600))
     }
 
     private func check() throws {
-      for case .closed(let id, .expired) in engine.stage.takeEvents() {
-        if let expiry = alarms[id]?.earliestExpiry, expiry <= engine.stage.now { alarms[id] = nil }
+      for case .closed(let id, .expired) in engine.ledger.takeEvents() {
+        if let expiry = alarms[id]?.earliestExpiry, expiry <= engine.stages.now { alarms[id] = nil }
       }
-      let listing = alarms.isEmpty ? [] : engine.stage.listing
+      let listing = alarms.isEmpty ? [] : engine.stages.listing
       for (id, alarm) in alarms {
-        let live = try #require(listing.first { $0["id"]?.text == id }, "\(alarm.banner) has ended")
-        try #require(live["title"]?.text == alarm.banner.title)
-        try #require(!alarm.isCritical || live["urgency"]?.text == "critical", "\(alarm.banner) is less urgent")
-        try #require(alarm.earliestExpiry != nil || live["sticky"] == .bool(true), "\(alarm.banner) is not sticky")
+        let live = try #require(listing.first { $0.id == id }, "\(alarm.banner) has ended")
+        try #require(live.title == alarm.banner.title)
+        try #require(!alarm.isCritical || live.urgency == .critical, "\(alarm.banner) is less urgent")
+        try #require(alarm.earliestExpiry != nil || live.isSticky, "\(alarm.banner) is not sticky")
         alarmsChecked += 1
       }
     }

@@ -1,5 +1,6 @@
 import Testing
 
+@testable import BannerCore
 @testable import KioskBanner
 
 struct BarTests {
@@ -61,11 +62,11 @@ struct BarTests {
 
   @Test func aRefusalChangesNothing() throws {
     let kiosk = try kiosk()
-    #expect(kiosk.send(["cmd": "bar", "do": "pop"])["error"]?.text == "the bar has no page to pop")
+    #expect(kiosk.attempt(["cmd": "bar", "do": "pop"])["error"]?.text == "the bar has no page to pop")
     for number in 1...32 { kiosk.send(["cmd": "bar", "do": "push", "title": number]) }
     kiosk.settle()
     let before = kiosk.look
-    #expect(kiosk.send(["cmd": "bar", "do": "push"])["error"]?.text?.contains("32 pages") == true)
+    #expect(kiosk.attempt(["cmd": "bar", "do": "push"])["error"]?.text?.contains("32 pages") == true)
     kiosk.wait()
     #expect(kiosk.events() == [] && kiosk.look == before)
   }

@@ -104,14 +104,14 @@ struct CenterTests {
     let painter = Painter(fonts: FontCatalog(files: dejaVu))
     var titles: [String] = []
     var scene = Scene()
-    var stage = Stage(settings: settings, now: .zero) { card in
-      titles.append(card.banner.title)
-      return painter.face(for: card)
+    let stages = StageSet(settings: settings, now: .zero) { content in
+      titles.append(content.banner.title)
+      return painter.card(for: content)
     }
-    for number in 0..<200 { stage.dismiss(id: try stage.show(Banner(title: "Old \(number)")).id) }
-    stage.setScreen(Size(width: 800, height: 600))
-    try stage.perform(.open)
-    stage.compose(&scene, at: .seconds(1))
+    for number in 0..<200 { stages.dismiss(id: try stages.show(Banner(title: "Old \(number)")).id) }
+    stages.setScreen(Size(width: 800, height: 600))
+    try stages.perform(.open)
+    stages.stages[0].compose(&scene, at: .seconds(1))
     #expect(titles.count { $0.hasPrefix("Old") } == 6)
   }
 

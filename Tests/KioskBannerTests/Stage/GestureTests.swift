@@ -1,5 +1,6 @@
 import Testing
 
+@testable import BannerCore
 @testable import KioskBanner
 
 struct GestureTests {

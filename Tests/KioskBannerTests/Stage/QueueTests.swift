@@ -74,11 +74,11 @@ struct QueueTests {
 
   @Test func timeoutsHoldWhileThereIsNoScreen() throws {
     let engine = Engine(Theme(try config()), now: .zero)
-    _ = try engine.stage.show(Banner(title: "Early"))
-    engine.stage.advance(to: .seconds(100))
-    #expect(engine.stage.handle(Touch(.down, finger: 0, point: Point(x: 400, y: 40), time: .zero)) == false)
-    engine.stage.setScreen(Size(width: 800, height: 600))
-    engine.stage.advance(to: .seconds(105.2))
-    #expect(engine.stage.takeEvents() == [.shown(id: "1")])
+    _ = try engine.stages.show(Banner(title: "Early"))
+    engine.stages.advance(to: .seconds(100))
+    #expect(engine.stages.handle(Touch(.down, finger: 0, point: Point(x: 400, y: 40), time: .zero)) == false)
+    engine.useMemoryScreen(Size(width: 800, height: 600))
+    engine.stages.advance(to: .seconds(105.2))
+    #expect(engine.ledger.takeEvents() == [.shown(id: "1")])
   }
 }

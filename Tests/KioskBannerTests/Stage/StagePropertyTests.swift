@@ -1,16 +1,16 @@
 import Testing
 
-@testable import BannerCore
+@testable import BannerStage
 @testable import KioskBanner
 
-/// Random commands, touches, times and screens, with the Stage's promises checked after each.
+/// Random commands, touches, times and screens, with a stage's promises checked after each.
 struct StagePropertyTests {
-  private final class Block: Face {
+  private final class Block: Card {
     let size: Size
     let buttons: [Rect]
     let bleed: Int = 4
 
-    init(_ card: Card) {
+    init(_ card: CardContent) {
       let room = card.screen.size
       let margin = 2 * card.screen.pixels(card.style.margin)
       let width: Int = card.style.width.map { card.screen.pixels(across: $0) } ?? 60
@@ -24,7 +24,7 @@ struct StagePropertyTests {
 
   private struct Run {
     var dice: Dice
-    var stage: Stage
+    let stage: StageSet
     /// Whether each live banner is critical.
     var live: [String: Bool] = [:]
     var shown: Set<String> = []
@@ -61,29 +61,27 @@ struct StagePropertyTests {
 
     static func settings(slots: Int) -> Settings {
       var settings = Config.builtIn.settings
-      (settings.maxVisible, settings.isCenterEnabled) = (slots, true)
+      settings.maxVisible = slots
+      settings.isCenterEnabled = true
       return settings
     }
 
     mutating func show() {
       var banner = Banner(title: "T\(dice.roll(2000))", body: String(repeating: "b", count: dice.roll(4)))
       banner.id = dice.roll(4) == 0 ? "id\(dice.roll(5))" : nil
-      (banner.urgency, banner.style) = (
-        dice.pick([.low, .normal, .normal, .critical]), dice.pick([nil, nil, .toast, .strip, .badge])
-      )
-      (banner.timeout, banner.position) = (
-        dice.pick([nil, .never, .after(.milliseconds(200))]), dice.pick([nil, nil] + Position.allCases)
-      )
-      (banner.touch, banner.actions) = (
-        dice.pick([nil, nil, .locked, .through]), dice.pick([[], [Action(key: "k", label: "K")]])
-      )
+      banner.urgency = dice.pick([.low, .normal, .normal, .critical])
+      banner.style = dice.pick([nil, nil, .toast, .strip, .badge])
+      banner.timeout = dice.pick([nil, .never, .after(.milliseconds(200))])
+      banner.position = dice.pick([nil, nil] + Position.allCases)
+      banner.touch = dice.pick([nil, nil, .locked, .through])
+      banner.actions = dice.pick([[], [Action(key: "k", label: "K")]])
       guard let id = try? stage.show(banner).id else { return }
       live[id] = banner.urgency == .critical || (banner.id == nil && live[id] == true)
     }
 
     mutating func touch() throws {
       let finger = dice.roll(3)
-      let size = stage.screen?.size ?? Size(width: 800, height: 600)
+      let size = stage.stages.first?.screen.size ?? Size(width: 800, height: 600)
       let anywhere = Point(
         x: Double(dice.pick([10, size.width / 2, dice.roll(size.width)])),
         y: Double(dice.pick([20, size.height - 20, dice.roll(size.height)])))
@@ -95,7 +93,7 @@ struct StagePropertyTests {
     }
 
     mutating func check() throws {
-      for event in stage.takeEvents() {
+      for event in stage.ledger.takeEvents() {
         switch event {
         case .shown(let id):
           try #require(live[id] != nil && !shown.contains(id), "\(id) was shown twice")
@@ -106,28 +104,30 @@ struct StagePropertyTests {
           try #require(isCritical != nil, "\(id) closed twice")
           try #require(isCritical == false || reason != .dropped, "the critical banner \(id) was dropped")
           shown.remove(id)
-        case .barAction, .center, .bar: break
+        default: break
         }
       }
-      let entries = stage.liveEntries
-      let frames = stage.actors.filter { !$0.isLeaving }.map(\.frame)
-      try #require(entries.count == live.count && entries.allSatisfy { live[$0.notice.id] != nil }, "a banner was lost")
-      for (index, frame) in frames.enumerated() {
-        try #require(
-          stage.screen?.bounds.contains(frame) == true && !frames[..<index].contains(where: frame.intersects),
-          "\(frames)")
-      }
-      if stage.screen != nil, entries.contains(where: \.notice.isCritical) {
-        try #require(stage.actors.contains { !$0.isLeaving && $0.entry.notice.isCritical }, "no alarm shows")
+      let banners = stage.ledger.live
+      try #require(banners.count == live.count && banners.allSatisfy { live[$0.styled.id] != nil }, "a banner was lost")
+      for screen in stage.stages {
+        let visible = screen.visible.filter { !$0.isLeaving }
+        let frames = visible.map(\.frame)
+        for (index, frame) in frames.enumerated() {
+          try #require(
+            screen.screen.bounds.contains(frame) && !frames[..<index].contains(where: frame.intersects), "\(frames)")
+        }
+        if banners.contains(where: { $0.styled.isCritical }) {
+          try #require(visible.contains { $0.styled.isCritical }, "no alarm shows")
+        }
+        screen.compose(&scene, at: stage.now)
       }
       try #require(stage.nextWake.map { $0 > stage.now } ?? true, "it asks to be woken in the past")
-      stage.compose(&scene, at: stage.now)
     }
   }
 
   @Test(arguments: 1...60) func promisesHold(seed: Int) throws {
     var run = Run(
-      dice: Dice(seed: seed), stage: Stage(settings: Run.settings(slots: 3), now: .zero, measure: Block.init))
+      dice: Dice(seed: seed), stage: StageSet(settings: Run.settings(slots: 3), now: .zero, measure: Block.init))
     run.stage.setScreen(Size(width: 800, height: 600))
     for step in 0..<800 { try run.step(isFlood: seed % 30 == 0 && step < 700) }
     for (finger, state) in run.fingers {
@@ -136,6 +136,7 @@ struct StagePropertyTests {
     for id in run.live.keys { run.stage.dismiss(id: id) }
     run.stage.advance(to: run.stage.now + .seconds(60))
     try run.check()
-    #expect(run.live.isEmpty && run.stage.nextWake == nil && run.stage.motionEnd <= run.stage.now)
+    #expect(
+      run.live.isEmpty && run.stage.nextWake == nil && run.stage.stages.allSatisfy { $0.motionEnd <= run.stage.now })
   }
 }

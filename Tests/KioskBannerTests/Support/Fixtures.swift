@@ -1,6 +1,7 @@
 import Foundation
 import Testing
 
+@testable import BannerCore
 @testable import KioskBanner
 
 let testsFolder: String = #filePath.parentPath.parentPath
@@ -20,9 +21,9 @@ func config(_ text: String = "") throws -> Config {
 func output(of words: String...) throws -> [UInt8] {
   let process = Process()
   let pipe = Pipe()
-  (process.executableURL, process.arguments, process.standardOutput) = (
-    URL(fileURLWithPath: "/usr/bin/env"), words, pipe
-  )
+  process.executableURL = URL(fileURLWithPath: "/usr/bin/env")
+  process.arguments = words
+  process.standardOutput = pipe
   try process.run()
   let data = pipe.fileHandleForReading.readDataToEndOfFile()
   process.waitUntilExit()
@@ -62,10 +63,9 @@ extension Picture {
   var allPixels: [UInt32] { Array(UnsafeBufferPointer(start: pixels, count: byteCount / 4)) }
 }
 
-extension Rect {
-  init?(json: JSON?) {
-    let sides = ["x", "y", "width", "height"].compactMap { json?[$0]?.integer }
-    guard sides.count == 4 else { return nil }
-    self.init(x: sides[0], y: sides[1], width: sides[2], height: sides[3])
+extension StageSet {
+  /// Gives it one output of this size, or none.
+  func setScreen(_ size: Size?) {
+    setOutputs(size.map { [OutputInfo(name: "test", size: $0, backend: .offscreen)] } ?? [])
   }
 }

@@ -1,5 +1,6 @@
 import Testing
 
+@testable import BannerCore
 @testable import KioskBanner
 
 /// Writes a replay script a line at a time. The screen is 800×600, so a point is a pixel.
@@ -15,8 +16,19 @@ final class Kiosk {
     }
   }
 
+  /// Sends a command that must be taken.
   @discardableResult
-  func send(_ members: KeyValuePairs<String, (any JSONValue)?>) -> JSON {
+  func send(_ members: KeyValuePairs<String, (any JSONValue)?>, sourceLocation: SourceLocation = #_sourceLocation)
+    -> JSON
+  {
+    let reply = attempt(members)
+    #expect(
+      reply["ok"] == .bool(true), "\(JSON.compact(members).line) got \(reply.line)", sourceLocation: sourceLocation)
+    return reply
+  }
+
+  /// Sends a command that may be refused, and gives the reply.
+  func attempt(_ members: KeyValuePairs<String, (any JSONValue)?>) -> JSON {
     player.play(JSON.compact(members).lineBytes)
     return output.lines.last { $0["ok"] != nil } ?? .null
   }

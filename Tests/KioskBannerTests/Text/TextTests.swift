@@ -1,12 +1,13 @@
 import Testing
 
+@testable import BannerRender
 @testable import KioskBanner
 
 struct TextTests {
   private let setter: Typesetter = Typesetter(catalog: FontCatalog(files: []))
   private let font: Font = Font(family: "DejaVu Sans", isBold: false, size: 20)
 
-  private func lines(_ text: String, width: Int = 10_000, lines: Int = 100) -> [TextBlock.Line] {
+  private func lines(_ text: String, width: Int = 10_000, lines: Int = 100) -> [TypesetText.Line] {
     setter.layOut(text, font: font, width: width, lines: lines).lines
   }
 

@@ -1,5 +1,6 @@
 import Testing
 
+@testable import BannerRender
 @testable import KioskBanner
 
 /// Unicode's own test files, through our use of FriBidi and libunibreak.
@@ -27,7 +28,8 @@ struct UnicodeTests {
   /// We break only between characters, so the places inside one are left out, as are controls and leading
   /// spaces, which are never drawn.
   @Test func linesBreakWhereTheyMay() throws {
-    var (wrong, count): ([String], Int) = ([], 0)
+    var wrong: [String] = []
+    var count = 0
     for line in try cases(in: "auxiliary/LineBreakTest.txt") {
       let words = line.prefix { $0 != "#" }.split(whereSeparator: \.isWhitespace)
       let scalars = words.compactMap { UInt32($0, radix: 16).flatMap(Unicode.Scalar.init) }

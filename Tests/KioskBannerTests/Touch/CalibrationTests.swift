@@ -1,6 +1,6 @@
 import Testing
 
-@testable import KioskBanner
+@testable import BannerTouch
 
 struct CalibrationTests {
   private let point: Point = Point(x: 0.25, y: 0.5)

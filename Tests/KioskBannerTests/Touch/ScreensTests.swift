@@ -1,6 +1,6 @@
 import Testing
 
-@testable import KioskBanner
+@testable import BannerTouch
 
 struct ScreensTests {
   private static let hdmi: ScreenPlace = ScreenPlace(output: "HDMI-A-1")

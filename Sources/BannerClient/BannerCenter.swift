@@ -1,0 +1,93 @@
+import Glibc
+
+/// Shows banners through the daemon, from any thread.
+///
+///     try BannerCenter.shared.show("Order 42 is ready")
+public final class BannerCenter: @unchecked Sendable {
+  // `defaultsLock` protects `storedDefaults`, and `connectionLock` protects `connection`.
+
+  /// What a banner gets where it does not say otherwise.
+  public struct Defaults: Hashable, Sendable {
+    /// The style.
+    public var style: StyleName?
+    /// How long banners stay. It does not apply to critical ones, which stay until dismissed.
+    public var timeout: Timeout?
+    /// The font family.
+    public var font: String?
+    /// A fixed height.
+    public var height: Length?
+
+    /// Makes defaults; whatever is nil is left to the daemon's config.
+    public init(style: StyleName? = nil, timeout: Timeout? = nil, font: String? = nil, height: Length? = nil) {
+      self.style = style
+      self.timeout = timeout
+      self.font = font
+      self.height = height
+    }
+  }
+
+  /// Talks to the daemon at `$KIOSK_NOTIFY_DIR`, or else at /run/kiosk-notify.
+  public static let shared: BannerCenter = BannerCenter()
+
+  private let directory: String?
+  private let defaultsLock: Lock = Lock()
+  private let connectionLock: Lock = Lock()
+  private var storedDefaults: Defaults
+  private var connection: DaemonConnection?
+
+  /// Makes a centre. It connects when first used, and again after the daemon restarts.
+  public init(directory: String? = nil, defaults: Defaults = Defaults()) {
+    self.directory = directory
+    storedDefaults = defaults
+  }
+
+  deinit { connection?.hangUp() }
+
+  /// What banners get where they do not say otherwise.
+  public var defaults: Defaults {
+    get { defaultsLock { storedDefaults } }
+    set { defaultsLock { storedDefaults = newValue } }
+  }
+
+  /// Shows some text, and returns once the daemon has it.
+  @discardableResult
+  public func show(_ title: String, body: String = "") throws(BannerError) -> BannerHandle {
+    try show(Banner(title: title, body: body))
+  }
+
+  /// Shows a banner, and returns once the daemon has it.
+  @discardableResult
+  public func show(_ banner: Banner) throws(BannerError) -> BannerHandle {
+    BannerHandle(try submit(banner), center: self)
+  }
+
+  /// Removes a banner. One that has gone already is no error.
+  public func dismiss(id: String) throws(BannerError) { _ = try request(.dismiss(id: id)) }
+
+  /// Removes all but badges and locked banners.
+  public func dismissAll() throws(BannerError) { _ = try request(.dismissAll) }
+
+  func submit(_ given: Banner) throws(BannerError) -> BannerHandle.Receipt {
+    var banner = given
+    let defaults = defaults
+    banner.style = given.style ?? defaults.style
+    banner.font = given.font ?? defaults.font
+    banner.height = given.height ?? defaults.height
+    if banner.urgency != .critical { banner.timeout = given.timeout ?? defaults.timeout }
+    let outgoing = OutgoingBanner(banner)
+    let (reply, ending) = try request(.show(outgoing.banner, follows: true), attaching: outgoing.iconFile)
+    guard let id = reply.bannerID, let ending else { throw .refused("the daemon's reply has no id") }
+    return BannerHandle.Receipt(id: id, warnings: outgoing.warnings + reply.warnings, ending: ending)
+  }
+
+  private func request(_ command: Command, attaching file: Descriptor? = nil) throws(BannerError)
+    -> DaemonConnection.Answer
+  {
+    try connectionLock { () throws(BannerError) in
+      if let answer = try connection?.request(command, attaching: file) { return answer }
+      connection = try DaemonConnection(directory: directory)
+      guard let answer = try connection?.request(command, attaching: file) else { throw .disconnected }
+      return answer
+    }
+  }
+}

@@ -1,0 +1,94 @@
+/// A banner as `list` and `history` describe it.
+package struct BannerInfo: Equatable, Sendable, JSONValue {
+  package enum State: String, Keyword, Sendable { case visible, waiting, closed }
+
+  /// How and when a banner closed.
+  package struct Ending: Equatable, Sendable {
+    package var unixSeconds: Int
+    package var reason: CloseReason
+    package var key: String?
+    package var wasReplaced: Bool
+
+    package init(unixSeconds: Int, reason: CloseReason, key: String?, wasReplaced: Bool) {
+      self.unixSeconds = unixSeconds
+      self.reason = reason
+      self.key = key
+      self.wasReplaced = wasReplaced
+    }
+  }
+
+  package var id: String
+  package var title: String
+  package var body: String
+  package var state: State = .waiting
+  package var count: Int = 1
+  package var style: String = ""
+  package var urgency: Urgency
+  package var position: Position = .top
+  package var isSticky: Bool = false
+  package var touch: TouchMode = .dismiss
+  package var app: String?
+  package var progress: Double?
+  package var buttons: [ButtonInfo]
+  package var tag: String?
+  /// Where a visible banner rests, on the first output that shows it.
+  package var frame: Rect?
+  package var ending: Ending?
+
+  /// Takes what the banner itself says. What the config decides is still to be set.
+  package init(id: String, _ banner: Banner) {
+    self.id = id
+    title = banner.title
+    body = banner.body
+    urgency = banner.urgency
+    app = banner.app
+    progress = banner.progress
+    buttons = banner.actions.map { ButtonInfo($0, frame: nil) }
+    tag = banner.tag
+  }
+
+  init(json: JSON) {
+    self.init(id: json.string("id"), Banner(title: json.string("title"), body: json.string("body")))
+    state = json.word("state") ?? state
+    count = json.count("count")
+    style = json.string("style")
+    urgency = json.word("urgency") ?? urgency
+    position = json.word("position") ?? position
+    isSticky = json.flag("sticky")
+    touch = json.word("touch") ?? touch
+    app = json["app"]?.text
+    progress = json.real("progress")
+    buttons = json.list("actions", ButtonInfo.init(json:))
+    tag = json["tag"]?.text
+    frame = Rect(json: json["frame"])
+    guard let reason: CloseReason = json.word("reason") else { return }
+    ending = Ending(
+      unixSeconds: json.count("time"), reason: reason, key: json["key"]?.text, wasReplaced: json.flag("replaced"))
+  }
+
+  package var json: JSON {
+    .compact([
+      "id": id, "title": title, "body": body, "state": state.rawValue, "count": count, "style": style,
+      "urgency": urgency.rawValue, "position": position.rawValue, "sticky": isSticky, "touch": touch.rawValue,
+      "app": app, "progress": progress, "actions": buttons, "tag": tag, "frame": frame, "time": ending?.unixSeconds,
+      "reason": ending?.reason.rawValue, "key": ending?.key, "replaced": ending?.wasReplaced == true ? true : nil,
+    ])
+  }
+}
+
+/// A button, and where it is if it shows.
+package struct ButtonInfo: Equatable, Sendable, JSONValue {
+  package let action: Action
+  package var frame: Rect?
+
+  package init(_ action: Action, frame: Rect?) {
+    self.action = action
+    self.frame = frame
+  }
+
+  init(json: JSON) {
+    self.init(Action(key: json.string("key"), label: json.string("label")), frame: Rect(json: json["frame"]))
+  }
+
+  package var json: JSON { action.json.adding(["frame": frame]) }
+}

@@ -1,0 +1,178 @@
+/// A page of the bar.
+package struct BarPage: Equatable, Sendable {
+  package var title: String = ""
+  package var actions: [Action] = []
+  package var hidesBackground: Bool = false
+
+  package init(title: String = "", actions: [Action] = [], hidesBackground: Bool = false) {
+    self.title = title
+    self.actions = actions
+    self.hidesBackground = hidesBackground
+  }
+
+  package init(fields: Fields, warnings: inout [String]) throws {
+    title = try fields.value("title") { $0.asBannerText } ?? ""
+    hidesBackground = try fields.value("hides-background", Bool.init(parsing:)) ?? false
+    if let list = fields["actions"] {
+      actions = try Problem.about("actions") { try Action.list(from: list, warnings: &warnings) }
+    }
+  }
+
+  package var json: JSON {
+    .compact(["title": title, "actions": actions.map(\.json), "hides_background": hidesBackground])
+  }
+}
+
+package enum CenterOperation: String, Keyword, Sendable { case open, close, toggle, lock, unlock, clear }
+package enum BarOperation: String, Keyword, Sendable { case push, pop, set, clear }
+
+/// What a line asks for.
+package enum Command: Equatable, Sendable {
+  /// With `follows`, the sender is told how this banner ends.
+  case show(Banner, follows: Bool)
+  case dismiss(id: String)
+  case dismissAll, list, history, status, watch, pause, resume, reload, screenshot
+  case center(CenterOperation)
+  case bar(BarOperation, BarPage)
+  case wait(Time)
+  case snapshot(file: String)
+  /// With no point, the finger is where it last was.
+  case touch(Touch.Phase, finger: Int, point: Point?)
+}
+
+/// A command, and what was odd about it.
+package struct Request: Sendable {
+  package var command: Command
+  package var warnings: [String] = []
+  /// Whether the banner's icon comes as a descriptor with the line.
+  package var isIconAttached: Bool = false
+
+  private enum Name: String, Keyword {
+    case show, dismiss, list, history, status, watch, pause, resume, reload, screenshot, center, bar
+    case wait, snapshot, touch
+  }
+
+  private static let showFields: [String] = BannerField.words + ["wait", "icon-attached"]
+
+  package init(_ command: Command, isIconAttached: Bool = false) {
+    self.command = command
+    self.isIconAttached = isIconAttached
+  }
+
+  /// The command as a sender writes it.
+  package var json: JSON {
+    func named(_ name: Name, _ members: KeyValuePairs<String, (any JSONValue)?> = [:]) -> JSON {
+      JSON.compact(["cmd": name.rawValue]).adding(members)
+    }
+    switch command {
+    case .show(let banner, let follows):
+      return banner.json.adding(["wait": follows ? true : nil, "icon_attached": isIconAttached ? true : nil])
+    case .dismiss(let id): return named(.dismiss, ["id": id])
+    case .dismissAll: return named(.dismiss, ["all": true])
+    case .list: return named(.list)
+    case .history: return named(.history)
+    case .status: return named(.status)
+    case .watch: return named(.watch)
+    case .pause: return named(.pause)
+    case .resume: return named(.resume)
+    case .reload: return named(.reload)
+    case .screenshot: return named(.screenshot)
+    case .center(let operation): return named(.center, ["do": operation.rawValue])
+    case .bar(let operation, let page): return named(.bar, ["do": operation.rawValue]).adding(page.json)
+    case .wait(let time): return named(.wait, ["time": Double(time.micros) / 1000])
+    case .snapshot(let file): return named(.snapshot, ["file": file])
+    case .touch(let phase, let finger, let point):
+      return named(.touch, ["phase": phase.rawValue, "finger": finger, "x": point?.x, "y": point?.y])
+    }
+  }
+
+  /// Whether a line names a command that only a script may have, even if the rest of it is wrong.
+  package static func isScriptCommand(_ line: [UInt8]) -> Bool {
+    let name = try? Fields(JSON(parsing: line)).value("cmd", Name.init(parsing:))
+    return name == .wait || name == .snapshot || name == .touch
+  }
+
+  /// Reads one line: a JSON command, or else a title.
+  package init(line: [UInt8]) throws {
+    if Self.isJSON(line) {
+      try self.init(json: JSON(parsing: line))
+      return
+    }
+    let title = String(decoding: line, as: UTF8.self).trimmed
+    try self.init(json: .compact(["title": title]))
+    if let doubt = Self.doubt(aboutTitleLine: title) { warnings.append(doubt) }
+  }
+
+  /// A line is JSON if it starts with `{`. After stray spaces it must go on to a key too, as ` {x} failed` does not.
+  package static func isJSON(_ line: [UInt8]) -> Bool {
+    if line.first == UInt8(ascii: "{") { return true }
+    return line.lazy.filter { $0 > 0x20 }.starts(with: "{\"".utf8)
+  }
+
+  /// A warning if a line that shows as a title was probably not meant as one.
+  package static func doubt(aboutTitleLine title: String) -> String? {
+    let ink = String(decoding: title.utf8.lazy.filter { $0 > 0x20 }.prefix(3), as: UTF8.self)
+    if ink == "[" || ink == "]" || ink == "[{\"" {
+      return "\(title.quoted) shows as a title, because a JSON array is not a command; put one object on each line"
+    }
+    guard title.hasPrefix("//") || title.hasPrefix("/*") else { return nil }
+    return "\(title.quoted) shows as a title, because \(title.prefix(2)) starts no comment; in a script, # does"
+  }
+
+  package init(json: JSON) throws {
+    let fields = try Fields(json)
+    var known: [String] = []
+    var notes: [String] = []
+    switch try fields.value("cmd", Name.init(parsing:)) ?? .show {
+    case .show:
+      known = Self.showFields
+      do {
+        let banner = try Banner(fields: fields, warnings: &notes)
+        command = .show(banner, follows: try fields.value("wait", Bool.init(parsing:)) ?? false)
+        isIconAttached = try fields.value("icon-attached", Bool.init(parsing:)) ?? false
+      } catch {
+        throw Problem((["\(error)"] + fields.warnings(known: known + ["cmd"])).joined(separator: "; "))
+      }
+    case .dismiss:
+      known = ["id", "all"]
+      let id = try fields.value("id") { try $0.asName() } ?? nil
+      let all = try fields.value("all", Bool.init(parsing:)) ?? false
+      guard all != (id != nil) else { throw Problem(#"dismiss needs either an "id" or "all": true"#) }
+      command = id.map { .dismiss(id: $0) } ?? .dismissAll
+    case .list: command = .list
+    case .history: command = .history
+    case .status: command = .status
+    case .watch: command = .watch
+    case .pause: command = .pause
+    case .resume: command = .resume
+    case .reload: command = .reload
+    case .screenshot: command = .screenshot
+    case .center:
+      known = ["do"]
+      command = .center(try fields.keyword("do"))
+    case .bar:
+      known = ["do", "title", "actions", "hides-background"]
+      command = .bar(try fields.keyword("do"), try BarPage(fields: fields, warnings: &notes))
+    case .wait:
+      known = ["time"]
+      command = .wait(try fields.required("time", Time.init(parsing:)))
+    case .snapshot:
+      known = ["file"]
+      command = .snapshot(file: try fields.required("file") { $0 })
+    case .touch:
+      known = ["phase", "finger", "x", "y"]
+      command = try Self.touch(fields)
+    }
+    warnings = fields.warnings(known: known + ["cmd"]) + notes
+  }
+
+  private static func touch(_ fields: Fields) throws -> Command {
+    let phase: Touch.Phase = try fields.keyword("phase")
+    let finger = try fields.value("finger") { try Int(parsing: $0, in: 0...255) } ?? 0
+    if (phase == .up || phase == .cancel) && fields["x"] == nil && fields["y"] == nil {
+      return .touch(phase, finger: finger, point: nil)
+    }
+    let place = try ["x", "y"].map { try fields.required($0) { try Double(parsing: $0, in: -100_000...100_000) } }
+    return .touch(phase, finger: finger, point: Point(x: place[0], y: place[1]))
+  }
+}

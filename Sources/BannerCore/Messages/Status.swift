@@ -1,0 +1,91 @@
+/// The answer to `status`. In JSON the members of its parts stand side by side.
+package struct Status: Equatable, Sendable {
+  package var display: DisplayStatus
+  package var touch: TouchStatus
+  package var banners: LedgerStatus
+  /// Nil in a script.
+  package var daemon: DaemonStatus?
+
+  package init(display: DisplayStatus, touch: TouchStatus, banners: LedgerStatus, daemon: DaemonStatus? = nil) {
+    self.display = display
+    self.touch = touch
+    self.banners = banners
+    self.daemon = daemon
+  }
+
+  init(json: JSON) {
+    self.init(
+      display: DisplayStatus(json: json), touch: TouchStatus(json: json), banners: LedgerStatus(json: json),
+      daemon: json["pid"] == nil ? nil : DaemonStatus(json: json))
+  }
+
+  package var json: JSON { display.json.adding(touch.json).adding(banners.json).adding(daemon?.json ?? .object([])) }
+}
+
+/// The queue, the centre and the bar.
+package struct LedgerStatus: Equatable, Sendable {
+  package enum Center: String, Keyword, Sendable { case disabled, open, closed }
+
+  package var isPaused: Bool = false
+  package var center: Center = .disabled
+  package var isCenterLocked: Bool = false
+  package var barDepth: Int = 0
+  package var barTitle: String?
+  /// Nil while there is no screen.
+  package var barButtons: [ButtonInfo]?
+  package var visible: Int = 0
+  package var waiting: Int = 0
+  package var history: Int = 0
+
+  package init() {}
+
+  init(json: JSON) {
+    isPaused = json.flag("paused")
+    center = json.word("center") ?? center
+    isCenterLocked = json.flag("center_locked")
+    barDepth = json["bar"]?.count("depth") ?? 0
+    barTitle = json["bar"]?["title"]?.text
+    barButtons = json["bar"]?["actions"]?.items.map(ButtonInfo.init(json:))
+    visible = json.count("visible")
+    waiting = json.count("waiting")
+    history = json.count("history")
+  }
+
+  var json: JSON {
+    .compact([
+      "paused": isPaused, "center": center.rawValue, "center_locked": isCenterLocked,
+      "bar": JSON.compact(["depth": barDepth, "title": barTitle, "actions": barButtons]), "visible": visible,
+      "waiting": waiting, "history": history,
+    ])
+  }
+}
+
+/// The process itself.
+package struct DaemonStatus: Equatable, Sendable {
+  package enum Counter: String, Keyword, Sendable { case commands, errors, shown, closed, dropped, frames, clients }
+
+  package var counters: [Counter: Int] = [:]
+  package var uptimeSeconds: Int = 0
+  package var version: String = Release.version
+  package var pid: Int = 0
+  /// Why state cannot be saved.
+  package var stateTrouble: String?
+
+  package init() {}
+
+  init(json: JSON) {
+    for counter in Counter.allCases { counters[counter] = json["counters"]?[counter.rawValue]?.integer }
+    uptimeSeconds = json.count("uptime")
+    version = json.string("version")
+    pid = json.count("pid")
+    stateTrouble = json["state_reason"]?.text
+  }
+
+  var json: JSON {
+    let counts = Counter.allCases.map { JSON.Member(name: $0.rawValue, value: counters[$0, default: 0].json) }
+    return .compact([
+      "counters": JSON.object(counts), "uptime": uptimeSeconds, "version": version, "pid": pid,
+      "state_reason": stateTrouble,
+    ])
+  }
+}

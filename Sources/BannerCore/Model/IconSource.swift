@@ -1,0 +1,90 @@
+/// What an `icon` names.
+package enum IconSource: Hashable, Sendable {
+  case builtIn(BuiltInIcon)
+  case image(ImageSource)
+
+  /// Nil for `none`.
+  package init?(_ text: String) {
+    // A `data:` URI may be megabytes long, and is not worth putting in keyword form.
+    if text.isEmpty || (text.utf8.count < 64 && text.keyword == "none") { return nil }
+    self = BuiltInIcon(named: text).map(IconSource.builtIn) ?? .image(ImageSource(text))
+  }
+
+  package var image: ImageSource? { if case .image(let source) = self { source } else { nil } }
+}
+
+/// Where an image comes from.
+package enum ImageSource: Hashable, Sendable {
+  /// A whole `data:` URI.
+  case data(String)
+  /// A path, which may have been given as a `file:` URI.
+  case file(String)
+  /// A word with no slash: a file's name, or an icon of a theme.
+  case named(String)
+
+  private static let dataPrefix: String = "data:"
+  private static let symbolicData: String = "data:image/png;symbolic"
+
+  package init(_ text: String) {
+    if text.utf8.starts(with: Self.dataPrefix.utf8) {
+      self = .data(text)
+    } else if text.hasPrefix("file://") {
+      self = .file(Self.path(inURI: text))
+    } else {
+      self = text.contains("/") ? .file(text) : .named(text)
+    }
+  }
+
+  /// A symbolic icon is only a shape, which is drawn in the card's colour.
+  package var isSymbolic: Bool {
+    switch self {
+    case .data(let uri): uri.hasPrefix(Self.symbolicData)
+    case .file(let name), .named(let name):
+      [BuiltInIcon.symbolicSuffix, "-symbolic.png", ".symbolic.png"].contains(where: name.hasSuffix)
+    }
+  }
+
+  /// What to keep as a banner's `icon` once the image has been decoded: a URI loses its data.
+  package var textOnceDecoded: String? {
+    guard case .data = self else { return nil }
+    return isSymbolic ? Self.symbolicData : Self.dataPrefix
+  }
+
+  /// How to speak of it in a warning.
+  package var subject: String {
+    switch self {
+    case .data: "icon data"
+    case .file(let name), .named(let name): "icon \(name.quoted)"
+    }
+  }
+
+  package static func dataURI(png: [UInt8], isSymbolic: Bool) -> String {
+    (isSymbolic ? symbolicData : "data:image/png") + ";base64," + Base64.encode(png)
+  }
+
+  /// The file that a `data:` URI holds.
+  package static func bytes(inURI uri: String) throws -> [UInt8] {
+    guard let (kind, data) = uri.parted(at: ","), kind.lowercased().hasSuffix(";base64") else {
+      throw Problem("it must start like data:image/png;base64,")
+    }
+    return try Base64.decode(data.utf8)
+  }
+
+  private static func path(inURI uri: String) -> String {
+    var bytes: [UInt8] = []
+    var rest = Array(uri.utf8.dropFirst("file://".count).drop { $0 != UInt8(ascii: "/") })[...]
+    while let byte = rest.popFirst() {
+      let escaped = byte == UInt8(ascii: "%") ? UInt8(String(decoding: rest.prefix(2), as: UTF8.self), radix: 16) : nil
+      bytes.append(escaped ?? byte)
+      if escaped != nil { rest = rest.dropFirst(2) }
+    }
+    return String(decoding: bytes, as: UTF8.self)
+  }
+}
+
+extension Banner {
+  /// The image that its own `icon` names.
+  package var iconImage: ImageSource? { icon.flatMap(IconSource.init)?.image }
+
+  package var hasContent: Bool { !title.trimmed.isEmpty || !body.trimmed.isEmpty || icon != nil || progress != nil }
+}

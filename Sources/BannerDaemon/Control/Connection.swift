@@ -1,0 +1,163 @@
+import Glibc
+
+/// The FIFO, or one client of the socket: what it has sent, and what it has yet to read.
+final class Connection {
+  /// What a connection may do while clients hold too much memory between them.
+  enum Ration {
+    case unlimited
+    /// Short commands, one at a time.
+    case short
+    /// It may finish the long command that it has begun.
+    case oneLong
+  }
+
+  enum Role { case watcher, follower, other }
+
+  /// A command up to this size is always read.
+  static let shortCommand: Int = 4096
+  /// On the FIFO, what is unfinished ends after this much silence.
+  private static let silence: Time = .milliseconds(100)
+
+  let isFIFO: Bool
+  /// How many of its commands have been taken, and are not done.
+  var unfinishedCommands: Int = 0
+  /// Its next command must wait for those.
+  var isBusy: Bool = false
+  var isWatching: Bool = false
+  var ration: Ration = .unlimited
+  /// The banners whose events it gets even when it is not watching.
+  var followed: Set<String> = []
+  var watch: EventLoop.Watch?
+  private(set) var framer: LineFramer = LineFramer()
+  private(set) var isCutOff: Bool = false
+  /// When it last wrote, read, or had nothing to do.
+  private(set) var lastProgress: Time = .now
+
+  private let descriptor: Descriptor
+  /// Nil if nobody reads.
+  private var outbox: Outbox?
+  /// A descriptor that the client has sent, and the number of the line that it came with.
+  private var attachment: (file: Descriptor, line: Int)?
+  private var mayHaveCommand: Bool = false
+  private var isReadable: Bool = false
+  private var isInputOver: Bool = false
+  private var silenceEnd: Time?
+
+  init(_ descriptor: Descriptor, isFIFO: Bool) {
+    self.descriptor = descriptor
+    self.isFIFO = isFIFO
+    outbox = isFIFO ? nil : Outbox()
+  }
+
+  var role: Role { isWatching ? .watcher : followed.isEmpty ? .other : .follower }
+  var footprint: Int { framer.footprint + (outbox?.footprint ?? 0) }
+  var unsent: Int { outbox?.unsent ?? 0 }
+  var unreadEvents: Int { outbox?.unreadEvents ?? 0 }
+  var hasLongCommandBegun: Bool { !mayHaveCommand && framer.heldBytes > Self.shortCommand }
+
+  /// Whether it holds memory, and it is the client that we are waiting for.
+  var isStalled: Bool {
+    outbox?.isBlocked == true || (hasLongCommandBegun && !descriptor.waitUntilReadable(for: .zero))
+  }
+
+  /// A client that does not read its replies is not read from.
+  private var mayProceed: Bool {
+    guard !isBusy, !isCutOff else { return false }
+    switch ration {
+    case .unlimited: return unsent < Limits.unreadBytes
+    case .short: return unsent < Self.shortCommand && !hasLongCommandBegun
+    case .oneLong: return unsent < Self.shortCommand
+    }
+  }
+
+  var nextWake: Time? { !mayProceed ? nil : mayHaveCommand || isReadable ? .zero : silenceEnd }
+
+  var isFinished: Bool {
+    let isListening = outbox != nil && (unsent > 0 || role != .other)
+    return isCutOff || (isInputOver && !mayHaveCommand && unfinishedCommands == 0 && !isListening)
+  }
+
+  func note(_ happened: EventLoop.Interest) {
+    if !isInputOver, !happened.isDisjoint(with: [.reading, .ended]) { isReadable = true }
+    // What a client wrote before it left still counts. A hang-up cannot be masked, so the watch has to go.
+    guard !happened.isDisjoint(with: .ended) else { return }
+    watch = nil
+    outbox = nil
+  }
+
+  /// The next command. It reads only when none is left, so a fast writer waits in the kernel and not in our memory.
+  func next(at now: Time) -> LineFramer.Piece? {
+    guard mayProceed else { return nil }
+    if mayHaveCommand, let piece = framer.next() { return piece }
+    mayHaveCommand = false
+    let isSilenceOver = silenceEnd.map { now >= $0 } ?? false
+    guard isReadable || isSilenceOver else { return nil }
+    do {
+      if let bytes = try read(upTo: ration == .short ? Self.shortCommand : 32768) {
+        framer.append(bytes)
+        isInputOver = bytes.isEmpty
+        silenceEnd = isFIFO ? now + Self.silence : nil
+        if outbox?.isBlocked != true { lastProgress = now }
+      } else {
+        isReadable = false
+        if isSilenceOver { endInput() }
+      }
+    } catch {
+      isInputOver = true
+    }
+    if isInputOver { endInput() }
+    let piece = framer.next()
+    mayHaveCommand = piece != nil
+    return piece
+  }
+
+  /// The descriptor that came with the command that `next` has just given.
+  func takeAttachment() -> Descriptor? {
+    guard let (file, line) = attachment, line <= framer.lineNumber else { return nil }
+    attachment = nil
+    return line == framer.lineNumber ? file : nil
+  }
+
+  /// The kernel ends a read with the write that carried a descriptor, so that belongs to the last line read.
+  private func read(upTo limit: Int) throws -> [UInt8]? {
+    guard !isFIFO else { return try descriptor.read(upTo: limit) }
+    guard let (bytes, files) = try descriptor.receive(upTo: limit) else { return nil }
+    if let file = files.first { attachment = (file, framer.lineNumber + bytes.dropLast().count { $0 == 0x0A } + 1) }
+    return bytes
+  }
+
+  private func endInput() {
+    framer.end()
+    silenceEnd = nil
+    isReadable = false
+  }
+
+  /// Drops the command that has begun.
+  func abandonCommand() { framer.abandon() }
+
+  /// Hangs up, with the reason if the client can still take it.
+  func cutOff(because reason: String) {
+    send(event: Event.error(message: reason).json.lineBytes)
+    _ = try? outbox?.write(to: descriptor)
+    shutdown(descriptor.raw, Int32(SHUT_RDWR))
+    outbox = nil
+    framer.abandon()
+    isCutOff = true
+  }
+
+  /// Nil if there is nobody to reply to.
+  func reserveReply() -> Outbox.Message? { outbox?.reserveReply() }
+  func fill(_ reply: Outbox.Message, with answer: Reply) { outbox?.fill(reply, with: answer.json) }
+  func send(event line: [UInt8]) { outbox?.add(event: line) }
+
+  /// Writes what the client will take.
+  func flush(at now: Time) {
+    do {
+      if unsent > 0, try outbox?.write(to: descriptor) ?? 0 > 0 { lastProgress = now }
+    } catch {
+      outbox = nil
+    }
+    if isFIFO, !framer.isUnfinished { silenceEnd = nil }
+    watch?.interest = [mayProceed && !isInputOver ? .reading : [], outbox?.isBlocked == true ? .writing : []]
+  }
+}

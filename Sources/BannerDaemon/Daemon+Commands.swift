@@ -1,0 +1,178 @@
+import Glibc
+
+/// What the daemon does with each command, and what it tells its clients.
+extension Daemon {
+  var status: Status {
+    var daemon = DaemonStatus()
+    daemon.counters = counters
+    daemon.counters[.frames] = presenter.frames
+    daemon.counters[.clients] = control.clientCount
+    daemon.uptimeSeconds = (.now - started).micros / 1_000_000
+    daemon.pid = Int(getpid())
+    daemon.stateTrouble = store.trouble ?? store.foreseeTrouble()
+    let backend = backends.current
+    return Status(display: backend.status, touch: backend.touchStatus, banners: engine.stages.status, daemon: daemon)
+  }
+
+  /// Takes a command from a sender.
+  func accept(from connection: Connection, _ parsed: Result<Request, any Error>) {
+    counters[.commands, default: 0] += 1
+    let attachment = connection.takeAttachment()
+    let reply = connection.reserveReply()
+    do {
+      let job = Job(try parsed.get(), from: connection, reply: reply)
+      try classify(job, attachment: attachment)
+      backlog.add(job, hasRoom: { control.hasRoom }, start: start)
+      control.budget.backlog = backlog.footprint
+    } catch {
+      refuse(error, on: connection, in: reply)
+    }
+  }
+
+  private func classify(_ job: Job, attachment: Descriptor?) throws {
+    switch job.request.command {
+    case .show(let banner, _):
+      var incoming = try engine.submit(banner, iconFile: job.request.isIconAttached ? attachment : nil)
+      if job.request.isIconAttached, attachment == nil {
+        incoming.dropImage(because: "icon: no descriptor came with the line")
+      }
+      let styled = engine.ledger.preview(incoming.banner)
+      job.incoming = incoming
+      job.priority = styled.isCritical ? .critical : styled.isSticky ? .sticky : .ordinary
+      job.survivesDismissAll = styled.survivesDismissAll
+    // An alarm may have to wait for a dismissal, which therefore waits for no image.
+    case .dismiss, .dismissAll: job.priority = .critical
+    default: break
+    }
+  }
+
+  /// Does a command whose turn has come.
+  func start(_ job: Job) {
+    switch job.request.command {
+    case .reload: reload(for: job)
+    case .show: withDisplay(for: job) { [self] in prepare(job) }
+    case .screenshot: withDisplay(for: job) { [self] in takeScreenshot(for: job) }
+    case .status, .watch, .center: withDisplay(for: job) { [self] in performNow(job) }
+    default: performNow(job)
+    }
+  }
+
+  /// Does a command with no waiting for a display or a worker.
+  func performNow(_ job: Job) {
+    let command = job.request.command
+    if let incoming = job.incoming { return show(incoming, for: job) }
+    answer(job) { warnings in
+      command == .status ? .status(status) : try engine.perform(command, epoch: .epoch, warnings: &warnings)
+    }
+    guard command == .watch, !job.connection.isFIFO else { return }
+    job.connection.isWatching = true
+    job.connection.send(event: Event.ready(status).json.lineBytes)
+  }
+
+  /// An idle daemon holds no display, so it has to look before it can say what shows.
+  private func withDisplay(for job: Job, _ body: @escaping () -> Void) {
+    backends.current.whenKnown(at: engine.stages.now) { [self, state = job.state] in
+      presenter.follow(backends.current.outputs)
+      if job.state == state { body() }
+    }
+  }
+
+  private func takeScreenshot(for job: Job) {
+    guard let encode = try? engine.screenshotJob() else { return performNow(job) }
+    choreWorker.run {
+      Result { try encode() }
+    } then: { [self] result in
+      answer(job) { _ in try result.get() }
+    }
+  }
+
+  private func prepare(_ job: Job) {
+    guard let preparation = job.incoming.flatMap(engine.preparation) else { return performNow(job) }
+    let worker = job.hasImage ? imageWorkers[job.priority.rawValue] : fontWorker
+    worker.run(preparation) { [self, state = job.state] prepared in
+      if job.state == state { show(prepared, for: job) }
+    }
+  }
+
+  private func show(_ incoming: IncomingBanner, for job: Job) {
+    let connection = job.connection
+    answer(job) { warnings in
+      let (id, arrival) = try engine.show(incoming, warnings: &warnings)
+      let reply = Reply.Body.banner(id: id, isSkipped: arrival == nil)
+      guard let arrival else { return reply }
+      if arrival.isReplacement { control.noteReplacement(of: arrival.id, by: connection) }
+      guard !connection.isFIFO else { return reply }
+      if case .show(_, follows: true) = job.request.command { connection.followed.insert(arrival.id) }
+      if let outage = backends.current.status.outage {
+        warnings.append("nothing can be displayed now, so the banner waits: \(outage.reason)")
+      } else if engine.ledger.isHeld(id: arrival.id) {
+        warnings.append("banners are paused, so this one waits; kiosk-notify resume shows it")
+      }
+      return reply
+    }
+  }
+
+  /// With no job, a signal asked for it.
+  func reload(for job: Job?) {
+    let options = options
+    func load() throws -> Theme {
+      var reading = try Config.read(orUsual: options.configPath)
+      guard reading.problems.isEmpty else { throw Problem(reading.problems.prefix(20).joined(separator: "; ")) }
+      reading.config.display.backend = options.backend ?? reading.config.display.backend
+      return Theme(reading)
+    }
+    choreWorker.run {
+      Result { try Problem.about("the config was refused, and the old one stays", load) }
+    } then: { [self] result in
+      answer(job) { warnings in
+        engine.use(try result.get())
+        backends.adopt(engine.theme.config)
+        warnings += engine.theme.warnings
+        log("reloaded the config")
+        return .done
+      }
+    }
+  }
+
+  /// Ends a job, and replies on the socket. Where there is nobody to reply to, what went wrong is logged.
+  private func answer(_ job: Job?, _ body: (inout [String]) throws -> Reply.Body) {
+    // A tap's events must be out before a command can give its banner's id to another.
+    publishEvents()
+    var warnings = job?.request.warnings ?? []
+    let revision = engine.ledger.durableRevision
+    do {
+      let body = try body(&warnings)
+      if let connection = job?.connection, let reply = job?.reply {
+        connection.fill(reply, with: Reply(body, warnings: warnings))
+        if engine.ledger.durableRevision != revision {
+          unsavedReplies.append { connection.fill(reply, with: Reply(body, warnings: warnings + [$0])) }
+        }
+      } else {
+        for warning in warnings { log(warning) }
+      }
+    } catch {
+      refuse(error, on: job?.connection, in: job?.reply)
+    }
+    if let job { backlog.finish(job) }
+    publishEvents()
+  }
+
+  private func refuse(_ error: any Error, on connection: Connection?, in reply: Outbox.Message?) {
+    counters[.errors, default: 0] += 1
+    if let connection, let reply { connection.fill(reply, with: Reply(refusing: error)) } else { complain(error) }
+  }
+
+  func complain(_ error: any Error) {
+    log("\(error)")
+    control.broadcast(.error(message: "\(error)"))
+  }
+
+  func publishEvents() {
+    for event in engine.ledger.takeEvents() {
+      if case .shown = event { counters[.shown, default: 0] += 1 }
+      if case .closed = event { counters[.closed, default: 0] += 1 }
+      if case .closed(_, .dropped) = event { counters[.dropped, default: 0] += 1 }
+      control.broadcast(event)
+    }
+  }
+}

@@ -1,0 +1,225 @@
+import CLinux
+import Glibc
+
+/// The loop that joins commands, touches, time and the display.
+package final class Daemon {
+  package struct Options {
+    package var directory: String?
+    package var configPath: String?
+    package var backend: BackendChoice?
+    /// A lease that someone else made.
+    package var lease: Int32?
+    package var user: String?
+    package var group: String?
+
+    package init() {}
+  }
+
+  /// Caches are given back after the scene has been still for this long.
+  private static let trimDelay: Time = .seconds(2)
+
+  /// On the way out, how long images may still take, and then how long what has been written is still read.
+  private static let shutdownGrace: Time = .seconds(1)
+  /// The name, in systemd's fd store, of the state that a daemon with no runtime directory left to the next.
+  private static let stashName: String = "state"
+
+  let options: Options
+  let log: Log = Log()
+  let engine: Engine
+  let presenter: Presenter
+  let backends: Backends
+  let control: ControlServer
+  let store: StateStore
+  /// One for each `Job.Priority`.
+  let imageWorkers: [Worker]
+  let fontWorker: Worker
+  /// For screenshots and the config.
+  let choreWorker: Worker
+  let backlog: Backlog = Backlog()
+  /// For each reply that reports a change not yet saved, a way to add a warning to it.
+  var unsavedReplies: [(String) -> Void] = []
+  let started: Time = .now
+  var counters: [DaemonStatus.Counter: Int] = [:]
+
+  private let loop: EventLoop
+  private let supervisor: Supervisor
+  private let directory: RuntimeDirectory
+  private var watches: [EventLoop.Watch] = []
+  private var announcedDisplay: DisplayStatus?
+  private var announcedTouchTrouble: String?
+  private var stillness: (revision: Int, trimAt: Time?) = (-1, nil)
+  private var exitStatus: Int32?
+
+  /// Call it before there is any other thread: it forks the helper, and then gives up every capability.
+  package init(_ options: Options) throws {
+    self.options = options
+    // One arena, and large blocks straight from the kernel, so that what is freed is given back.
+    mallopt(M_ARENA_MAX, 1)
+    mallopt(M_MMAP_THRESHOLD, 256 << 10)
+    signal(SIGPIPE, SIG_IGN)
+    supervisor = Supervisor()
+    let lease = try options.lease.map { number in try Problem.about("--drm-fd") { try Descriptor(copying: number) } }
+    let identity = try Privilege.Identity(user: options.user, group: options.group)
+    let helper = try LeaseHelper()
+    let signals = try Signals([SIGTERM, SIGINT, SIGHUP])
+    directory = try RuntimeDirectory(path: RuntimePath.directory(given: options.directory), identity: identity)
+    try Privilege.drop(becoming: identity)
+
+    let reading = try Self.readConfig(options)
+    let config = reading.config
+    engine = Engine(Theme(reading), now: .now, numbering: .live, isConfined: true)
+    store = StateStore(directory: directory.path + "/state")
+    let damage = store.restore(engine.stages, stash: supervisor.stored[Self.stashName])
+    if supervisor.stored[Self.stashName] != nil { supervisor.forget(Self.stashName) }
+    for message in reading.problems + damage + engine.theme.warnings { log(message) }
+
+    let loop = try EventLoop()
+    self.loop = loop
+    imageWorkers = try Job.Priority.allCases.map { _ in try Worker(loop: loop) }
+    fontWorker = try Worker(loop: loop)
+    choreWorker = try Worker(loop: loop)
+    control = ControlServer(loop: loop, log: log)
+    if let fifo = supervisor.fifo { try control.read(fifo: fifo) }
+    if let listener = supervisor.listener { try control.listen(on: listener) }
+    directory.adopt(fifo: supervisor.fifo, hasListener: supervisor.listener != nil)
+    try directory.provideNodes(to: control, log: log)
+    directory.watchForLoss(on: loop)
+    presenter = Presenter(stages: engine.stages)
+    backends = try Backends(
+      config, loop: loop, helper: helper, lease: lease, directory: directory.path, supervisor: supervisor)
+    backends.isWatched = { [control] in control.isWatched }
+
+    watches.append(
+      try loop.watch(signals.descriptor) { [unowned self] _ in
+        while let number = signals.take() { if number == SIGHUP { reload(for: nil) } else { exitStatus = 0 } }
+      })
+    if options.backend?.isOffscreen == true {
+      helper.dismiss()
+    } else {
+      backends.watchHardware()
+      watchForEnd(of: helper)
+    }
+  }
+
+  /// A config that is wrong or unreadable must not keep alarms from showing. Only a `--config` that names nothing is
+  /// a reason not to start.
+  private static func readConfig(_ options: Options) throws -> Config.Reading {
+    var reading = Config.Reading()
+    do { reading = try Config.read(orUsual: options.configPath) } catch {
+      if let path = options.configPath, Files.isMissing(path) { throw error }
+      reading.problems = ["the config cannot be read, so the defaults apply: \(error)"]
+    }
+    reading.config.display.backend = options.backend ?? reading.config.display.backend
+    return reading
+  }
+
+  /// Runs until it is told to stop, and returns the exit status.
+  package func run(whenReady: () -> Void) -> Int32 {
+    backends.finishStarting()
+    turn(at: .now)
+    supervisor.tell("READY=1")
+    whenReady()
+    while exitStatus == nil { step(loop.wait(until: nextWake)) }
+    stop()
+    return exitStatus ?? 0
+  }
+
+  private var nextWake: Time? {
+    var wake = Time.earliest(engine.stages.nextWake, backends.current.nextWake)
+    wake = .earliest(wake, .earliest(control.nextWake, backlog.nextWake))
+    wake = .earliest(wake, directory.nextWake)
+    wake = .earliest(wake, .earliest(store.nextWake, supervisor.nextWake))
+    return .earliest(wake, stillness.trimAt)
+  }
+
+  private func step(_ readyCount: Int) {
+    engine.stages.advance(to: .now)
+    publishEvents()
+    loop.dispatch(readyCount)
+    turn(at: .now)
+  }
+
+  private func turn(at now: Time) {
+    control.budget.backlog = backlog.footprint
+    control.serve(at: now, accept)
+    backlog.turn(at: now, hasRoom: { control.hasRoom }, start: start)
+    presenter.turn(backends.current, at: .now)
+    publishEvents()
+    announceChanges()
+    if exitStatus == nil { mendDirectory(at: now) }
+    saveAndReply(at: now)
+    supervisor.feedWatchdog(at: now)
+    trimWhenStill(at: now)
+  }
+
+  /// Nobody hears of a change until it is safe, or else with the warning that it is not.
+  private func saveAndReply(at now: Time, isFinal: Bool = false) {
+    do { try store.save(engine.ledger, at: now, isFinal: isFinal) } catch { complain(error) }
+    if let trouble = store.liveTrouble { for addWarning in unsavedReplies { addWarning(trouble) } }
+    unsavedReplies.removeAll()
+    control.flush(at: now)
+  }
+
+  private func mendDirectory(at now: Time) {
+    do {
+      guard try directory.mendIfDue(at: now, control: control, log: log) else { return }
+      store.forgetFiles()
+      backends.touch?.relink()
+    } catch {
+      log("the runtime directory was removed, and cannot be made again: \(error)")
+      // Only systemd may make it, and does so at each start.
+      guard supervisor.isPresent, let stash = try? store.stash(engine.ledger) else { return }
+      supervisor.store(stash, as: Self.stashName)
+      exitStatus = 1
+    }
+  }
+
+  private func stop() {
+    supervisor.tell("STOPPING=1")
+    directory.removeNodes()
+    // Lines that have been written already may hold an alarm.
+    let imagesEnd = Time.now + Self.shutdownGrace
+    repeat {
+      step(loop.wait(until: .earliest(nextWake, .now + .milliseconds(control.hasWork ? 10 : 0))))
+      if .now > imagesEnd { backlog.drain(performNow) }
+    } while control.hasWork && .now < imagesEnd + Self.shutdownGrace
+    saveAndReply(at: .now, isFinal: true)
+    backends.close()
+  }
+
+  private func watchForEnd(of helper: LeaseHelper) {
+    var hangUp: EventLoop.Watch?
+    hangUp = try? loop.watch(helper.socket) { [unowned self] _ in
+      hangUp = nil
+      log("the lease helper and its keeper have both been killed; only a restart brings them back")
+      if supervisor.isPresent { exitStatus = 1 }
+    }
+    hangUp?.interest = []
+  }
+
+  private func announceChanges() {
+    let display = backends.current.status
+    if !backends.current.isLooking, display != announcedDisplay {
+      announcedDisplay = display
+      if let outage = display.outage {
+        log("no display: \(outage)")
+      } else if let output = display.output {
+        log("display: \(output.backend.rawValue), \(output.size)")
+      }
+      control.broadcast(.display(status))
+    }
+    guard let trouble = backends.touch?.lastingTrouble, trouble != announcedTouchTrouble else { return }
+    announcedTouchTrouble = trouble
+    log("touch: \(trouble)")
+  }
+
+  private func trimWhenStill(at now: Time) {
+    let revision = engine.stages.sceneRevision &+ counters[.commands, default: 0]
+    if revision != stillness.revision { stillness = (revision, now + Self.trimDelay) }
+    guard let due = stillness.trimAt, now >= due else { return }
+    stillness.trimAt = nil
+    engine.trim()
+    let fonts = engine.theme.fonts
+    fontWorker.run({ fonts.trim() }, then: { malloc_trim(0) })
+  }
+}

@@ -1,0 +1,74 @@
+import Glibc
+
+/// What this machine has, and what will work on it. Each part of the product speaks for itself.
+package struct Diagnosis {
+  private let findings: [Finding]
+  private let daemon: Status?
+
+  package init(directory: String?, configPath: String?) {
+    let reading = Result { try Config.read(orUsual: configPath) }
+    let config = (try? reading.get().config) ?? .builtIn
+    let answer = Result { try Client(directory: directory).request(.status).status }
+    let daemon = try? answer.get()
+    self.daemon = daemon
+    findings =
+      Self.examine(reading, path: configPath) + DirectBackend.diagnose(config.display, daemon: daemon)
+      + TouchRouter.diagnose(config.touch, daemon: daemon) + Theme.diagnoseFonts(config)
+      + [Self.permissions, .verdict(on: "daemon") { try Self.judge(answer.get()) }]
+  }
+
+  /// What was found, a line each, for people.
+  package var facts: [(subject: String, text: String)] {
+    findings.compactMap { if case .fact(let subject, let text, _) = $0 { (subject, text) } else { nil } }
+  }
+
+  package var verdicts: [(subject: String, works: Bool, detail: String)] {
+    findings.compactMap {
+      if case .verdict(let subject, let works, let detail) = $0 { (subject, works, detail) } else { nil }
+    }
+  }
+
+  package var json: JSON {
+    let checks = verdicts.map {
+      JSON.compact(["check": $0.subject, "ok": $0.works, ($0.works ? "detail" : "remedy"): $0.detail])
+    }
+    return .compact([
+      "ok": verdicts.allSatisfy(\.works), "cards": items(.cards), "framebuffers": items(.framebuffers),
+      "touch_devices": items(.touchDevices), "fonts": items(.fonts), "permissions": items(.permissions).first,
+      "daemon": daemon?.json ?? JSON.null, "checks": checks,
+    ])
+  }
+
+  private func items(_ list: Finding.List) -> [JSON] {
+    findings.compactMap { if case .fact(_, _, (list, let json)?) = $0 { json } else { nil } }
+  }
+
+  private static func examine(_ reading: Result<Config.Reading, any Error>, path: String?) -> [Finding] {
+    let warnings = ((try? reading.get().warnings) ?? []).map { Finding.fact(subject: "Warning", text: $0) }
+    let verdict = Finding.verdict(on: "config") {
+      if let first = try reading.get().problems.first {
+        throw Problem("\(first); kiosk-notify check-config lists every problem")
+      }
+      return path ?? (Files.status(Config.defaultPath) == nil ? "none, so the defaults apply" : Config.defaultPath)
+    }
+    return warnings + [verdict]
+  }
+
+  private static func judge(_ status: Status?) throws -> String {
+    guard let status, let daemon = status.daemon else { throw BannerError.disconnected }
+    if let trouble = daemon.stateTrouble { throw Problem(trouble) }
+    let backend = status.display.output?.backend.rawValue ?? "none"
+    return "running: version \(daemon.version), display \(status.display.state.rawValue), backend \(backend), "
+      + "touch \(status.touch.state.rawValue)"
+  }
+
+  private static var permissions: Finding {
+    let user = getpwuid(geteuid()).map { String(cString: $0.pointee.pw_name) } ?? String(geteuid())
+    let canTrace = Privilege.canTrace
+    let hasUinput = access("/dev/uinput", W_OK) == 0
+    let text = "as \(user): CAP_SYS_PTRACE \(canTrace ? "yes" : "no"), /dev/uinput \(hasUinput ? "yes" : "no")"
+    return .fact(
+      subject: "Permissions", text: text,
+      item: (.permissions, .compact(["user": user, "ptrace": canTrace, "uinput": hasUinput])))
+  }
+}

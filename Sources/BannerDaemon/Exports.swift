@@ -1,0 +1,3 @@
+// The daemon: its FIFO and socket, saved state, the choice of back end, and `doctor`.
+@_exported import BannerTouch
+@_exported import KioskBanner

@@ -1,0 +1,53 @@
+/// One way to get onto screens, with the fingers that touch them. It belongs to the loop, which calls `turn` after
+/// every wake-up, and then reads the rest.
+package protocol Backend: AnyObject {
+  /// The screens that can be drawn on now. An object that is new here is blank.
+  var outputs: [any Output] { get }
+  var status: DisplayStatus { get }
+  var touchStatus: TouchStatus { get }
+  /// Whether it is finding out what there is, so that `status` is about to change.
+  var isLooking: Bool { get }
+  /// When it needs a turn even if none of its descriptors wakes the loop. Nil while nothing is wanted.
+  var nextWake: Time? { get }
+
+  /// Does what has come due. It takes hold of screens and touchscreens only while they are wanted.
+  func turn(demand: Demand, at now: Time)
+  /// Calls `body` once `status` is up to date, which after idling may take a look.
+  func whenKnown(at now: Time, _ body: @escaping () -> Void)
+  /// Leaves the screens and the fingers to the app.
+  func close()
+  /// What `doctor` should say of it. That runs in a process of its own, and gives a running daemon's word.
+  static func diagnose(_ options: DisplayOptions, daemon: Status?) -> [Finding]
+}
+
+/// What is wanted of a back end.
+package struct Demand: Sendable {
+  /// Something shows, or waits to.
+  package let pixels: Bool
+  /// Something on screen takes touches.
+  package let touch: Bool
+}
+
+/// One screen, in one mode.
+package protocol Output: AnyObject {
+  var info: OutputInfo { get }
+  /// How a frame must be turned for this output's memory.
+  var frameRotation: Rotation { get }
+  /// It is given each touch, in the viewer's pixels, and says whether the finger is ours or the app's.
+  var onTouch: (Touch) -> Bool { get set }
+
+  /// When a frame drawn now would be seen; nil if it is too soon for one, and then the loop is woken in time.
+  func beginFrame(at now: Time) -> Time?
+  /// Shows `frame`, which stays as it is until the next one begins. `extent` holds all that it may soon cover, and is
+  /// empty once there is nothing to show. It and `touchable` are in the viewer's pixels.
+  func present(_ frame: Frame, damage: Damage, extent: Rect, touchable: [Rect], at now: Time)
+}
+
+/// A band from the nearer edge, in thirds of the screen, so that what holds it seldom has to grow.
+package func band(around area: Rect, on size: Size) -> Rect {
+  guard !area.isEmpty else { return .empty }
+  let third = (size.height + 2) / 3
+  let isLow = size.height - area.y < area.maxY
+  let depth = min(size.height, ((isLow ? size.height - area.y : area.maxY) + third - 1) / third * third)
+  return Rect(x: 0, y: isLow ? size.height - depth : 0, width: size.width, height: depth)
+}

@@ -1,0 +1,104 @@
+import Glibc
+
+/// Somewhere to get a display. Its calls block, and are made on a worker.
+package protocol DisplaySource: AnyObject {
+  /// Whether its display is kept even while nothing shows.
+  var isPermanent: Bool { get }
+  func open() throws -> any DirectDisplay
+  /// A display to use instead of a framebuffer, if one has turned up.
+  func openBetter() -> (any DirectDisplay)?
+}
+
+/// The displays of this machine, as the config chooses among them.
+package final class MachineDisplays: DisplaySource {
+  /// Where leases come from.
+  package enum Lessor {
+    case helper(LeaseHelper)
+    /// A lease that someone else made.
+    case given(Descriptor)
+    /// The master's own descriptor, in this process.
+    case master(Int32)
+  }
+
+  private let options: DisplayOptions
+  private let lessor: Lessor
+  private let directory: String?
+  private let worker: any WorkQueue
+  private var lastOrientation: Rotation?
+
+  package init(options: DisplayOptions, lessor: Lessor, directory: String?, worker: any WorkQueue) {
+    self.options = options
+    self.lessor = lessor
+    self.directory = directory
+    self.worker = worker
+  }
+
+  package var isPermanent: Bool {
+    options.backend.isOffscreen || options.backend == .drmOwn
+  }
+
+  package func open() throws -> any DirectDisplay {
+    if case .offscreen(let size) = options.backend { return try OffscreenDisplay(size: size) }
+    guard case .helper = lessor else { return try plane() }
+    let nodes = try DisplayNodes(options)
+    switch options.backend {
+    case .fbdev: return try framebuffer(nodes)
+    case .drmOwn: return try own(nodes)
+    default: break
+    }
+    do { return try leasedPlane() } catch let failure as LeaseFailure {
+      // With no master in sight the framebuffer is what shows, unless it says otherwise itself.
+      guard options.backend == .auto, failure.mayHaveNoMaster, !nodes.framebuffers.isEmpty else { throw failure.outage }
+      do { return try framebuffer(nodes) } catch let outage as Outage where outage == FramebufferDisplay.hidden {
+        throw (failure == .noMaster ? .unseen : failure).outage
+      }
+    }
+  }
+
+  package func openBetter() -> (any DirectDisplay)? { options.backend == .auto ? try? plane() : nil }
+
+  private func plane() throws -> any DirectDisplay {
+    do { return try leasedPlane() } catch let failure as LeaseFailure { throw failure.outage }
+  }
+
+  private func leasedPlane() throws -> any DirectDisplay {
+    var holder: Descriptor?
+    let lease: Descriptor
+    let key = options.output.flatMap(CardSurvey.key) ?? 0
+    switch lessor {
+    case .given(let given): lease = given
+    case .master(let master): lease = try Leasing.lease(from: master, output: key)
+    case .helper(let helper):
+      (lease, holder) = try helper.lease(cards: DisplayNodes(options).cards, output: key)
+    }
+    let card = try DRMCard(lease: lease, output: key)
+    lastOrientation = card.orientation
+    return try PlaneDisplay(card, backend: .drm, holder: holder, options: options, worker: worker)
+  }
+
+  private func framebuffer(_ nodes: DisplayNodes) throws -> any DirectDisplay {
+    guard let path = nodes.framebuffers.first else {
+      throw Outage("there is no framebuffer (/dev/fb0); use --display auto")
+    }
+    let device = try Framebuffer(path: path)
+    let orientation = Framebuffer.consoleOrientation ?? lastOrientation ?? .upright
+    guard !device.isHidden else { throw FramebufferDisplay.hidden }
+    return try FramebufferDisplay(device, orientation: orientation, directory: directory)
+  }
+
+  private func own(_ nodes: DisplayNodes) throws -> any DirectDisplay {
+    var failure = LeaseFailure.noCard.outage
+    for number in nodes.cards {
+      do {
+        let card = try DRMCard(
+          owning: DisplayNodes.path(ofCard: number), output: options.output.flatMap(CardSurvey.key) ?? 0)
+        return try PlaneDisplay(card, backend: .drmOwn, options: options, worker: worker)
+      } catch let error as SystemError where error.isDenial {
+        failure = Outage("\(error); add this user to the video group")
+      } catch {
+        failure = Outage(error)
+      }
+    }
+    throw failure
+  }
+}

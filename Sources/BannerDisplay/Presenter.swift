@@ -1,0 +1,66 @@
+/// Joins a back end to the stages: it gives each output a stage, draws what has changed, and passes touches on.
+package final class Presenter {
+  /// An output, and what it shows.
+  private final class View {
+    let output: any Output
+    let frame: Frame = Frame()
+    var scene: Scene = Scene()
+    var shown: Scene = Scene()
+    var damage: Damage = Damage()
+    var touchable: [Rect] = []
+    var drawn: (revision: Int, time: Time)?
+
+    init(_ output: any Output) {
+      self.output = output
+      touchable.reserveCapacity(32)
+    }
+  }
+
+  /// How many frames have been drawn.
+  package private(set) var frames: Int = 0
+  private let stages: StageSet
+  /// In the order of the stages.
+  private var views: [View] = []
+
+  package init(stages: StageSet) { self.stages = stages }
+
+  package func turn(_ backend: any Backend, at now: Time) {
+    backend.turn(demand: demand, at: now)
+    if follow(backend.outputs) { backend.turn(demand: demand, at: now) }
+    follow(backend.outputs)
+    for index in views.indices { draw(stages.stages[index], on: views[index], at: now) }
+  }
+
+  /// Tells the stages what there is to show on, and says whether that has changed.
+  @discardableResult
+  package func follow(_ outputs: [any Output]) -> Bool {
+    guard !views.elementsEqual(outputs, by: { $0.output === $1 }) else { return false }
+    views = outputs.map { output in views.first { $0.output === output } ?? View(output) }
+    for output in outputs { output.onTouch = { [stages, name = output.info.name] in stages.handle($0, on: name) } }
+    stages.setOutputs(outputs.map(\.info))
+    return true
+  }
+
+  private var demand: Demand { Demand(pixels: stages.needsDisplay, touch: stages.wantsTouch) }
+
+  private func draw(_ stage: Stage, on view: View, at now: Time) {
+    // Asking for the frame after the one just drawn is what has the loop woken for it.
+    while view.drawn.map({ $0.revision != stages.sceneRevision || $0.time < stage.motionEnd }) ?? true,
+      let due = view.output.beginFrame(at: now)
+    {
+      let time = max(due, stages.now)
+      let rotation = view.output.frameRotation
+      stage.compose(&view.scene, at: time)
+      stage.findTouchable(&view.touchable, at: time)
+      view.damage.clear()
+      view.damage.add(changesFrom: view.shown, to: view.scene, rotation: rotation)
+      view.frame.load(view.scene, rotation: rotation)
+      let extent = view.scene.layers.reduce(stage.reach) { $0.union($1.visible) }
+      view.output.present(view.frame, damage: view.damage, extent: extent, touchable: view.touchable, at: now)
+      swap(&view.scene, &view.shown)
+      view.scene.reset(size: view.shown.size)
+      view.drawn = (stages.sceneRevision, time)
+      frames += 1
+    }
+  }
+}

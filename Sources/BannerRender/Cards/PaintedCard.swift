@@ -1,0 +1,53 @@
+/// A plate with a list of blocks on it, drawn once when it is first seen.
+final class PaintedCard: Card {
+  let size: Size
+  let buttons: [Rect]
+  let bleed: Int
+  private let blocks: [any CardBlock]
+  private let style: Style
+  private let screen: Screen
+  private let painter: Painter
+  private let plate: Plate
+  private var drawn: (picture: Picture, rotation: Rotation)?
+
+  init(_ content: CardContent, painter: Painter) {
+    let layout = CardLayout(content, painter: painter)
+    size = layout.size
+    buttons = layout.buttons.frames
+    blocks = layout.blocks
+    style = content.style
+    screen = content.screen
+    self.painter = painter
+    plate = Self.plate(for: content)
+    bleed = plate.bleed
+  }
+
+  /// A floating card has a hairline, which for a critical banner is a ring of its accent.
+  private static func plate(for content: CardContent) -> Plate {
+    let style = content.style
+    let screen = content.screen
+    var plate = Plate(color: style.fill, radius: screen.pixels(style.radius))
+    plate.shadow = min(screen.pixels(style.shadow), screen.pixels(64), 256)
+    guard plate.shadow > 0, plate.radius > 0 else { return plate }
+    let isCritical = content.banner.urgency == .critical
+    plate.edge = isCritical ? style.accent : style.foreground.faded(to: 0.13)
+    plate.edgeWidth = max(1, screen.pixels(isCritical ? 2 : 0.75))
+    return plate
+  }
+
+  func picture(turned rotation: Rotation) -> Picture {
+    if let drawn, drawn.rotation == rotation { return drawn.picture }
+    let picture = draw().turned(rotation)
+    drawn = (picture, rotation)
+    return picture
+  }
+
+  private func draw() -> Picture {
+    let area = Rect(x: bleed, y: bleed, size: size)
+    let picture = Picture(unfilled: area.grown(by: bleed).size)
+    painter.draw(plate, at: area, on: picture, blending: false)
+    let canvas = CardCanvas(picture: picture, area: area, style: style, screen: screen, painter: painter)
+    for block in blocks { block.draw(on: canvas) }
+    return picture
+  }
+}

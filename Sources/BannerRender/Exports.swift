@@ -1,0 +1,3 @@
+// Pixels, then images and text, then cards.
+@_exported import BannerStage
+@_exported import BannerSystem

@@ -1,0 +1,204 @@
+/// The centre's rows: scrolling, swiping, and drawing those in view. All rows are one height, so those out
+/// of view need no layout.
+struct CenterList {
+  struct Item {
+    let serial: Int
+    let styled: StyledBanner
+    let count: Int
+    let time: Time
+    let isLive: Bool
+  }
+
+  private struct Row {
+    var item: Item
+    var y: Tween
+    var x: Tween = Tween(0)
+    var opacity: Tween = Tween(1)
+    var card: (any Card)?
+    /// The age that `card` shows.
+    var minutes: Int = 0
+  }
+
+  /// The height of the open panel's handle, in points.
+  static let footer: Double = 80
+
+  /// The first rows are there at once, and later ones fade in.
+  private var hasBeenFilled: Bool = false
+  private(set) var motionEnd: Time = Tween(0).end
+  private var rows: [Row] = []
+  /// Removed rows, on their way out.
+  private var leaving: [Row] = []
+  private var scroll: Tween = Tween(0)
+  private var hold: (scroll: Double, serial: Int?)?
+
+  var isEmpty: Bool { rows.isEmpty }
+  var hasHistory: Bool { rows.last?.item.isLive == false }
+
+  /// Where rows show when the panel is fully open.
+  static func viewport(_ screen: Screen) -> Rect {
+    let width = max(1, min(screen.pixels(600), screen.size.width - screen.pixels(24)))
+    let top = screen.pixels(72)
+    let height = max(1, screen.size.height - top - screen.pixels(footer))
+    return Rect(x: (screen.size.width - width) / 2, y: top, width: width, height: height)
+  }
+
+  private static func rowHeight(_ context: Context) -> Int {
+    max(1, context.screen.pixels(context.settings.style(named: "row").height ?? .points(72)))
+  }
+
+  private static func pitch(_ context: Context) -> Double { Double(rowHeight(context) + context.screen.pixels(8)) }
+
+  private func scrollRange(_ context: Context) -> ClosedRange<Double> {
+    0...max(0, Double(rows.count) * Self.pitch(context) - Double(Self.viewport(context.screen).height))
+  }
+
+  mutating func layOutAnew(context: Context) {
+    let items = rows.map(\.item)
+    rows = []
+    leaving = []
+    hold = nil
+    hasBeenFilled = false
+    update(items, context: context)
+    hasBeenFilled = false
+  }
+
+  mutating func update(_ items: [Item], context: Context) {
+    let now = context.now
+    let pitch = Self.pitch(context)
+    let isFirst = !hasBeenFilled
+    hasBeenFilled = true
+    if !isFirst,
+      rows.elementsEqual(
+        items, by: { $0.item.styled === $1.styled && $0.item.count == $1.count && $0.item.isLive == $1.isLive })
+    {
+      return
+    }
+    var old = Dictionary(rows.map { ($0.item.serial, $0) }) { first, _ in first }
+    rows = items.enumerated().map { index, item in
+      var row =
+        old.removeValue(forKey: item.serial)
+        ?? Row(item: item, y: Tween(Double(index) * pitch), opacity: Tween(isFirst ? 1 : 0))
+      if row.item.styled !== item.styled || row.item.count != item.count { row.card = nil }
+      row.item = item
+      row.y.move(to: Double(index) * pitch, at: now)
+      row.opacity.move(to: 1, at: now, .easeIn)
+      return row
+    }
+    leaving.removeAll { $0.opacity.end <= now }
+    for var row in old.values.sorted(by: { $0.item.serial < $1.item.serial })
+    where row.card != nil && leaving.count < 32 {
+      row.opacity.move(to: 0, at: now)
+      leaving.append(row)
+    }
+    if hold == nil { scroll.move(to: scroll.target.clamped(to: scrollRange(context)), at: now) }
+    if !isFirst { motionEnd = max(motionEnd, now + Tween.usual) }
+  }
+
+  mutating func grab(at point: Point, context: Context) {
+    let offset = scroll.hold(at: context.now)
+    let viewport = Self.viewport(context.screen)
+    let y = point.y - Double(viewport.y) + offset
+    let height = Double(Self.rowHeight(context))
+    let row = viewport.contains(point) ? rows.first { (0..<height).contains(y - $0.y[context.now]) } : nil
+    hold = (offset, row?.item.serial)
+  }
+
+  mutating func drag(by finger: Finger, context: Context) {
+    guard let hold else { return }
+    let give = 60 * context.screen.scale
+    if finger.axis == .vertical {
+      let wanted = hold.scroll - finger.offset.y
+      let range = scrollRange(context)
+      let allowed = wanted.clamped(to: min(range.lowerBound, hold.scroll)...max(range.upperBound, hold.scroll))
+      scroll = Tween(allowed + rubberBand(wanted - allowed, limit: give))
+    } else if finger.axis == .horizontal, let index = heldRow {
+      rows[index].x = Tween(isRemovable(index) ? finger.offset.x : rubberBand(finger.offset.x, limit: give / 2))
+    }
+  }
+
+  /// Returns the entry to remove, if the finger swiped one away.
+  mutating func release(by finger: Finger, context: Context) -> Int? {
+    let now = context.now
+    let range = scrollRange(context)
+    if finger.axis == .horizontal, let index = heldRow, isRemovable(index),
+      let direction = swipeDirection(
+        offset: finger.offset.x, speed: finger.velocity.x, threshold: Double(Self.viewport(context.screen).width) / 3,
+        flingSpeed: context.flingSpeed)
+    {
+      let end = direction * Double(context.screen.size.width)
+      let span = travelTime(end - finger.offset.x, speed: finger.velocity.x, limit: Tween.usual)
+      rows[index].x.move(to: end, at: now, over: span, .linear)
+      hold = nil
+      return rows[index].item.serial
+    }
+    let speed = finger.axis == .vertical ? -finger.velocity.y : 0
+    let from = scroll[now]
+    if abs(speed) > 50 * context.screen.scale, range.contains(from) {
+      // The curve starts at three times its mean speed, so this leaves the finger with no jolt.
+      let end = (from + speed * 0.4).clamped(to: range)
+      scroll.move(to: end, at: now, over: .seconds(3 * (end - from) / speed))
+    }
+    cancel(context: context)
+    return nil
+  }
+
+  /// Lets go, and springs back whatever was pulled out of place.
+  mutating func cancel(context: Context) {
+    if let index = heldRow { rows[index].x.move(to: 0, at: context.now) }
+    scroll.move(to: scroll.target.clamped(to: scrollRange(context)), at: context.now)
+    hold = nil
+    motionEnd = max(scroll.end, context.now + Tween.usual)
+  }
+
+  private var heldRow: Int? { rows.firstIndex { $0.item.serial == hold?.serial } }
+
+  private func isRemovable(_ index: Int) -> Bool {
+    !rows[index].item.isLive || rows[index].item.styled.style.touch != .locked
+  }
+
+  mutating func compose(_ scene: inout Scene, top: Int, at time: Time, context: Context) {
+    let viewport = Self.viewport(context.screen).moved(y: top)
+    let height = Self.rowHeight(context)
+    let offset = scroll[time]
+    let clip = Rect(x: 0, y: viewport.y, width: scene.size.width, height: viewport.height).intersection(
+      context.screen.bounds)
+    func draw(_ row: inout Row) {
+      let y = viewport.y + (row.y[time] - offset).whole
+      guard y < clip.maxY, y + height > clip.y else {
+        row.card = nil
+        return
+      }
+      let minutes = max(0, (context.now - row.item.time).micros / 60_000_000)
+      if row.card == nil || row.minutes != minutes {
+        row.card = Self.card(for: row.item, minutes: minutes, context: context)
+        row.minutes = minutes
+      }
+      if let card = row.card {
+        scene.add(card, x: viewport.x + row.x[time].whole, y: y, opacity: row.opacity[time], clip: clip)
+      }
+    }
+    for index in leaving.indices where leaving[index].opacity.end > time { draw(&leaving[index]) }
+    for index in rows.indices { draw(&rows[index]) }
+  }
+
+  private static func card(for item: Item, minutes: Int, context: Context) -> any Card {
+    let styled = item.styled
+    var style = context.settings.style(named: "row")
+    style.width = .pixels(Double(viewport(context.screen).width))
+    style.height = .pixels(Double(rowHeight(context)))
+    let own = context.settings.style(named: styled.styleName)
+    style.accent = own.icon == nil ? style.accent : own.accent
+    style.icon = styled.style.icon ?? style.icon
+    style.iconColor = styled.style.iconColor
+    if !item.isLive { style.opacity = Double(style.fill.alpha) / 255 * 0.68 }
+    var banner = Banner(title: styled.banner.title, body: styled.banner.body)
+    if banner.body.isEmpty { banner.progress = styled.banner.progress }
+    var content = CardContent(banner, style: style, screen: context.screen)
+    let age =
+      minutes < 1
+      ? "now" : minutes < 60 ? "\(minutes) min" : minutes < 1440 ? "\(minutes / 60) h" : "\(minutes / 1440) d"
+    content.picture = styled.picture
+    content.note = item.count > 1 ? "×\(item.count) · \(age)" : age
+    return context.measure(content)
+  }
+}

@@ -1,0 +1,102 @@
+/// What became of a `show`.
+package struct Arrival: Sendable {
+  package let id: String
+  /// A live banner had this id or this tag.
+  package let isReplacement: Bool
+}
+
+/// Which banner a command means: a new one, one to replace, or one that it repeats.
+extension Ledger {
+  func add(_ banner: Banner, picture: Picture?) throws -> Arrival {
+    if let old = replaced(by: banner) {
+      let styled = StyledBanner(id: old.styled.id, banner: banner, picture: picture, settings: settings)
+      if old.styled.isAlarmEnded(by: styled) { rememberReplaced(old) }
+      update(old, to: styled, count: 1)
+      return Arrival(id: styled.id, isReplacement: true)
+    }
+    let styled = StyledBanner(id: banner.id ?? freeID(), banner: banner, picture: picture, settings: settings)
+    if banner.id == nil, let old = find(where: { $0.isRepeated(by: styled) }) {
+      update(old, to: old.styled.merged(withRepeat: styled, settings: settings), count: min(old.count, .max - 1) + 1)
+      return Arrival(id: old.styled.id, isReplacement: false)
+    }
+    // An alarm is never dropped, so one that there is no room for must be refused while its sender can hear of it.
+    if queue.isFullOfCritical {
+      throw Problem("\(Limits.waiting) critical banners are waiting already; dismiss some of them first")
+    }
+    if styled.isSticky, !styled.isCritical, queue.isFullOfAlarms {
+      throw Problem("\(Limits.waiting) sticky or critical banners are waiting already; dismiss some of them first")
+    }
+    if banner.id == nil { numbering.resume(at: numbering.next + 1) }
+    queue.insert(LiveBanner(serial: nextSerial(), styled: styled, at: now))
+    if styled.isAlarm { noteDurableChange() }
+    return Arrival(id: styled.id, isReplacement: false)
+  }
+
+  /// Uses up a number that no live banner has as its id.
+  package func assignID() -> String {
+    let id = freeID()
+    numbering.resume(at: numbering.next + 1)
+    return id
+  }
+
+  /// A word that is no banner's id may be a tag. A number is only ever an id.
+  func dismiss(id: String) {
+    let banner = find(id: id) ?? (Int(id) == nil ? find { $0.banner.tag == id } : nil)
+    if let banner { close(banner, .dismissed) }
+  }
+
+  func dismissAll() { for banner in live where !banner.styled.survivesDismissAll { close(banner, .dismissed) } }
+
+  package func isLive(id: String) -> Bool { find(id: id) != nil }
+
+  /// Whether `pause` is keeping this banner back.
+  package func isHeld(id: String) -> Bool {
+    isPaused && queue.banners.contains { $0.styled.id == id && !$0.styled.showsAnyway }
+  }
+
+  /// What the config would make of a banner.
+  package func preview(_ banner: Banner) -> StyledBanner {
+    StyledBanner(id: "", banner: banner, picture: nil, settings: settings)
+  }
+
+  private func freeID() -> String {
+    while isLive(id: String(numbering.next)) { numbering.resume(at: numbering.next + 1) }
+    return String(numbering.next)
+  }
+
+  /// The live banner that `banner` means: the one with its id, or if it has none, its app's banner with its tag.
+  private func replaced(by banner: Banner) -> LiveBanner? {
+    if let id = banner.id { return find(id: id) }
+    guard let tag = banner.tag else { return nil }
+    return find { $0.banner.tag == tag && $0.banner.app == banner.app }
+  }
+
+  private func find(id: String) -> LiveBanner? {
+    let hash = id.hashValue
+    return find { $0.idHash == hash && $0.id == id }
+  }
+
+  private func find(where matches: (StyledBanner) -> Bool) -> LiveBanner? {
+    showing.first { matches($0.styled) } ?? queue.banners.first { matches($0.styled) }
+  }
+
+  private func update(_ banner: LiveBanner, to styled: StyledBanner, count: Int) {
+    if banner.styled.isAlarm || styled.isAlarm { noteDurableChange() }
+    // Its urgency, and so its place in the queue, may change.
+    let wasWaiting = queue.remove(banner)
+    banner.styled = styled
+    banner.count = count
+    banner.arrived = now
+    banner.waitingSince = now
+    banner.restartTimer()
+    if wasWaiting { queue.insert(banner) }
+  }
+
+  /// The serial lives on with the new banner, so the old one needs another.
+  private func rememberReplaced(_ banner: LiveBanner) {
+    remember(
+      ClosedBanner(
+        serial: nextSerial(), styled: banner.styled, count: banner.count, closed: now, reason: .dismissed, key: nil,
+        wasReplaced: true))
+  }
+}

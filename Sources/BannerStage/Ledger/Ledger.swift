@@ -1,0 +1,162 @@
+/// What is true of banners wherever they show: their ids, their places in the queue, their timers, their one `closed`,
+/// and history. It knows nothing of screens. `StageSet` tells it which banners show, and is the way to change it.
+package final class Ledger {
+  /// Only the centre draws old pictures, and the newest few are the ones that people look at.
+  private static let picturesInHistory: Int = 24
+
+  package internal(set) var now: Time
+  package private(set) var settings: Settings
+  package internal(set) var numbering: Numbering
+  package internal(set) var isPaused: Bool = false { didSet { noteDurableChange() } }
+  /// It rises with each change that must be saved at once.
+  package private(set) var durableRevision: Int = 0
+  package private(set) var historyRevision: Int = 0
+
+  var isCenterLocked: Bool = false { didSet { noteDurableChange() } }
+  var barPages: [BarPage] = [] { didSet { noteDurableChange() } }
+  /// Those that show on some output, in the order in which they came on.
+  private(set) var showing: [LiveBanner] = []
+  var queue: Queue = Queue()
+  /// Oldest first.
+  private(set) var history: [ClosedBanner] = []
+  var events: [Event] = []
+  private var lastSerial: Int = 0
+
+  init(settings: Settings, now: Time, numbering: Numbering) {
+    self.settings = settings
+    self.now = now
+    self.numbering = numbering
+  }
+
+  /// Those that show first, and then the queue.
+  var live: [LiveBanner] { showing + queue.banners }
+  /// Whether the centre's handle shows.
+  var hasHandle: Bool { settings.isCenterEnabled && !isCenterLocked }
+
+  /// The events since the last call.
+  package func takeEvents() -> [Event] {
+    defer { events = [] }
+    return events
+  }
+
+  func nextSerial() -> Int {
+    lastSerial += 1
+    return lastSerial
+  }
+
+  func noteDurableChange() { durableRevision += 1 }
+
+  func configure(_ new: Settings) {
+    settings = new
+    for banner in live {
+      let timeout = banner.styled.timeout
+      banner.setTimer(running: false, at: now)
+      banner.styled = banner.styled.restyled(with: new)
+      if banner.styled.timeout != timeout { banner.restartTimer() }
+    }
+    for index in history.indices { history[index].styled = history[index].styled.restyled(with: new) }
+    trimHistory()
+    noteDurableChange()
+  }
+
+  // MARK: Showing and timers
+
+  /// A banner that stops showing goes back to the queue with the time that it has left.
+  func setShowing(_ banners: [LiveBanner]) {
+    for banner in showing where !banners.contains(where: { $0 === banner }) {
+      banner.setTimer(running: false, at: now)
+      banner.waitingSince = now
+      queue.insert(banner)
+    }
+    for banner in banners where !showing.contains(where: { $0 === banner }) {
+      queue.remove(banner)
+      if !banner.hasShown { events.append(.shown(id: banner.styled.id)) }
+      banner.hasShown = true
+    }
+    showing = banners
+  }
+
+  /// When a banner next expires, or has waited for too long.
+  var nextWake: Time? { showing.reduce(nextDrop?.time) { .earliest($0, $1.expiry) } }
+
+  private var nextDrop: (banner: LiveBanner, time: Time)? {
+    guard let limit = settings.maxWait.span, let stalest = queue.stalest else { return nil }
+    return (stalest, stalest.waitingSince + limit)
+  }
+
+  func closeWhatIsDue() {
+    for banner in showing where banner.expiry.map({ $0 <= now }) == true { close(banner, .expired) }
+    while let drop = nextDrop, drop.time <= now { close(drop.banner, .dropped) }
+  }
+
+  func dropExcess() { while let banner = queue.excess { close(banner, .dropped) } }
+
+  // MARK: Closing and history
+
+  /// With a key, that button's press is reported first.
+  func close(_ banner: LiveBanner, _ reason: CloseReason, key: String? = nil) {
+    guard !banner.isClosed else { return }
+    banner.isClosed = true
+    if !queue.remove(banner) { showing.removeAll { $0 === banner } }
+    let styled = banner.styled
+    if let key { events.append(.action(id: styled.id, key: key)) }
+    events.append(.closed(id: styled.id, reason: reason))
+    if styled.isAlarm { noteDurableChange() }
+    remember(
+      ClosedBanner(serial: banner.serial, styled: styled, count: banner.count, closed: now, reason: reason, key: key))
+  }
+
+  func remember(_ closed: ClosedBanner) {
+    guard !closed.styled.banner.isTransient else { return }
+    history.append(closed)
+    let stale = history.count - 1 - (settings.isCenterEnabled ? Self.picturesInHistory : 0)
+    if stale >= 0 { dropPicture(inHistoryAt: stale) }
+    trimHistory()
+  }
+
+  /// Takes a banner out of the centre's list, whether it is live or in history.
+  func forget(serial: Int) {
+    if let banner = live.first(where: { $0.serial == serial }) { close(banner, .swiped) }
+    history.removeAll { $0.serial == serial }
+    historyRevision += 1
+  }
+
+  func clearHistory() {
+    history = []
+    historyRevision += 1
+  }
+
+  private func trimHistory() {
+    history.removeFirst(max(0, history.count - settings.history))
+    historyRevision += 1
+  }
+
+  /// Whether `bytes` more of pixels may be kept. History gives up its pictures to make room.
+  package func makeRoom(forPicture bytes: Int, replacing id: String?) -> Bool {
+    let liveBytes = live.reduce(bytes) { $0 + ($1.styled.id == id ? 0 : $1.styled.picture?.byteCount ?? 0) }
+    if history.reduce(liveBytes, { $0 + ($1.styled.picture?.byteCount ?? 0) }) > Limits.keptImageBytes {
+      for index in history.indices { dropPicture(inHistoryAt: index) }
+    }
+    return liveBytes <= Limits.keptImageBytes
+  }
+
+  private func dropPicture(inHistoryAt index: Int) {
+    let old = history[index].styled
+    if old.picture != nil { history[index].styled = old.restyled(with: settings, keepsPicture: false) }
+  }
+
+  // MARK: The bar
+
+  func perform(_ operation: BarOperation, page: BarPage) throws {
+    switch operation {
+    case .pop where barPages.isEmpty: throw Problem("the bar has no page to pop")
+    case .push where barPages.count == Limits.barPages:
+      throw Problem("the bar holds \(Limits.barPages) pages already; pop one, or clear it")
+    case .push: barPages.append(page)
+    case .set: barPages = barPages.dropLast() + [page]
+    case .pop: barPages.removeLast()
+    case .clear: barPages = []
+    }
+    events.append(.bar(operation, depth: barPages.count, title: barPages.last?.title ?? ""))
+  }
+}

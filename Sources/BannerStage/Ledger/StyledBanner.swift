@@ -1,0 +1,105 @@
+/// A banner with its id, its image, and everything that the config decides for it.
+package final class StyledBanner: Sendable {
+  package let id: String
+  package let banner: Banner
+  package let picture: Picture?
+  let styleName: String
+  let style: Style
+  let position: Position
+  /// Nil for a sticky banner.
+  let timeout: Time?
+  let urgency: Urgency
+  let isBadge: Bool
+  /// These let a search of the queue compare numbers, not strings.
+  let idHash: Int
+  let textHash: Int
+
+  init(id: String, banner: Banner, picture: Picture?, settings: Settings) {
+    self.id = id
+    self.banner = banner
+    self.picture = picture
+    styleName = settings.styleName(for: banner)
+    style = settings.style(for: banner)
+    position = banner.position ?? style.position ?? settings.position
+    timeout = (banner.timeout ?? (banner.urgency == .critical ? .never : style.timeout ?? settings.timeout)).span
+    urgency = banner.urgency
+    isBadge = style.isBadge
+    idHash = id.hashValue
+    textHash = banner.title.hashValue &* 31 &+ banner.body.hashValue
+  }
+
+  package var isSticky: Bool { timeout == nil }
+  package var isCritical: Bool { urgency == .critical }
+  package var survivesDismissAll: Bool { isBadge || style.touch == .locked }
+  /// Whether `pause` and the open centre let it show.
+  var showsAnyway: Bool { isCritical || isBadge }
+  /// An alarm outlives the daemon, and is never dropped.
+  var isAlarm: Bool { isSticky || isCritical }
+
+  /// Whether `other`, which has no id of its own, says the same thing again: from the same app, with the same text,
+  /// buttons and look. Only its progress, and how it insists, may differ.
+  func isRepeated(by other: StyledBanner) -> Bool {
+    guard textHash == other.textHash else { return false }
+    var levelled = other.banner
+    levelled.progress = banner.progress
+    levelled.urgency = banner.urgency
+    levelled.timeout = banner.timeout
+    levelled.touch = banner.touch
+    levelled.isTransient = banner.isTransient
+    guard levelled == banner, isBadge == other.isBadge else { return false }
+    guard let picture, let otherPicture = other.picture else { return picture === other.picture }
+    return picture.hasSamePixels(as: otherPicture)
+  }
+
+  /// This banner after a repeat, which weakens nothing: it has the stronger of each of their terms.
+  func merged(withRepeat other: StyledBanner, settings: Settings) -> StyledBanner {
+    var merged = other.banner
+    if urgency.rank > other.urgency.rank { merged.urgency = urgency }
+    merged.isTransient = banner.isTransient && other.banner.isTransient
+    if style.touch == .locked || other.style.touch == .through { merged.touch = banner.touch }
+    // A change of urgency can change the style, and so what the banner gets by default.
+    let plain = StyledBanner(id: id, banner: merged, picture: picture, settings: settings)
+    var longest: Time?
+    if let timeout, let otherTimeout = other.timeout { longest = max(timeout, otherTimeout) }
+    if plain.timeout != longest { merged.timeout = longest.map { .after(.microseconds($0.micros)) } ?? .never }
+    if plain.style.touch != .locked, [style.touch, other.style.touch].contains(.locked) { merged.touch = .locked }
+    return StyledBanner(id: id, banner: merged, picture: picture, settings: settings)
+  }
+
+  /// Whether `other` takes an alarm away by replacing this, and does not merely bring it up to date.
+  func isAlarmEnded(by other: StyledBanner) -> Bool {
+    // A sticky banner that its sender named is how progress and states are shown, and is replaced all the time.
+    let wasNamed = banner.id != nil || banner.tag != nil
+    guard isCritical || (isSticky && !wasNamed) else { return false }
+    return banner.title != other.banner.title || urgency.rank > other.urgency.rank || !other.isAlarm
+      || (!wasNamed && banner.body != other.banner.body)
+  }
+}
+
+extension StyledBanner {
+  /// What to draw for it, when it has come `count` times.
+  func content(count: Int, on screen: Screen, pressed: Int? = nil) -> CardContent {
+    var content = CardContent(banner, style: style, screen: screen)
+    // A level, such as the volume, that moves again is no repeat to count.
+    let isLevel = banner.progress != nil && banner.title.isEmpty && banner.body.isEmpty
+    content.picture = picture
+    content.note = count > 1 && !isLevel ? "×\(count)" : ""
+    content.pressed = pressed
+    return content
+  }
+
+  func restyled(with settings: Settings, keepsPicture: Bool = true) -> StyledBanner {
+    StyledBanner(id: id, banner: banner, picture: keepsPicture ? picture : nil, settings: settings)
+  }
+
+  func info(count: Int, state: BannerInfo.State) -> BannerInfo {
+    var info = BannerInfo(id: id, banner)
+    info.state = state
+    info.count = count
+    info.style = styleName
+    info.position = position
+    info.isSticky = isSticky
+    info.touch = style.touch
+    return info
+  }
+}

@@ -1,0 +1,127 @@
+/// A banner on one screen: its card, and its motion.
+struct VisibleBanner {
+  /// A finger's hold on the banner.
+  struct Grip {
+    let finger: Int
+    /// Where the banner was when the finger came down.
+    let origin: Point
+    /// The button that the finger came down on.
+    let button: Int?
+    /// False if the banner was moving then, or has changed its buttons since.
+    var mayPress: Bool
+    var pressed: Int?
+  }
+
+  private(set) var live: LiveBanner
+  /// What `card` was made from.
+  private(set) var styled: StyledBanner
+  private(set) var card: any Card
+  /// Where it rests.
+  private(set) var frame: Rect
+  var x: Tween
+  var y: Tween
+  private(set) var opacity: Tween = Tween(1)
+  /// It has closed or gone back to the queue, and only its picture is left.
+  private(set) var isLeaving: Bool = false
+  var grip: Grip?
+  /// When it is, or will be, fully in view.
+  private(set) var arrival: Time
+
+  /// Starts the way in. With a `clearPath` it comes from the screen's edge, and otherwise it fades as it moves.
+  init(_ candidate: Candidate, frame: Rect, clearPath: Bool, context: Context) {
+    live = candidate.live
+    styled = candidate.styled
+    card = candidate.card
+    self.frame = frame
+    arrival = context.now
+    x = Tween(Double(frame.x))
+    y = Tween(Double(frame.y))
+    let hidden = hiddenState(clearPath: clearPath, context: context)
+    y = Tween(hidden.y)
+    opacity = Tween(hidden.opacity)
+    enter(at: frame, now: context.now)
+  }
+
+  /// Shows another banner from where this one is.
+  mutating func become(_ candidate: Candidate) {
+    live = candidate.live
+    styled = candidate.styled
+    card = candidate.card
+  }
+
+  /// Takes up a replacement or a repeat. A press that began on the old buttons must not land on new ones.
+  mutating func update(context: Context) {
+    guard styled !== live.styled else { return }
+    if styled.banner.actions != live.styled.banner.actions {
+      grip?.mayPress = false
+      grip?.pressed = nil
+    }
+    refresh(context: context)
+  }
+
+  /// Lays the banner out again.
+  mutating func refresh(context: Context) {
+    styled = live.styled
+    card = context.measure(styled.content(count: live.count, on: context.screen, pressed: grip?.pressed))
+  }
+
+  private var span: Time { styled.style.animation == .none ? .zero : styled.style.animationTime }
+  var motionEnd: Time { max(x.end, y.end, opacity.end) }
+
+  func frame(at time: Time) -> Rect { Rect(x: x[time].whole, y: y[time].whole, size: card.size) }
+
+  /// The y at which it is just out of sight, toward `edge`.
+  func offscreenY(edge: Int, screen: Screen) -> Double {
+    Double(edge < 0 ? -card.size.height - card.bleed : screen.size.height + card.bleed)
+  }
+
+  /// Where it comes from and goes to.
+  private func hiddenState(clearPath: Bool, context: Context) -> (y: Double, opacity: Double) {
+    let edge = styled.position.edge
+    let here = y[context.now]
+    guard styled.style.animation == .slide else { return (here, 0) }
+    if clearPath && edge != 0 { return (offscreenY(edge: edge, screen: context.screen), 1) }
+    return (here + Double((edge == 0 ? 1 : edge) * context.screen.pixels(16)), 0)
+  }
+
+  /// Comes fully into view from wherever it is, also when it was on its way out.
+  mutating func enter(at frame: Rect, now: Time) {
+    isLeaving = false
+    opacity.move(to: 1, at: now, over: span)
+    rest(at: frame, now: now)
+    arrival = max(now, motionEnd)
+  }
+
+  /// Moves to a new resting place; under a finger, it goes there once let go.
+  mutating func rest(at frame: Rect, now: Time) {
+    // Resize in place: do not animate x when only the width changed.
+    if frame.width != self.frame.width && grip == nil { x = Tween(x[now] + Double(frame.x - self.frame.x)) }
+    self.frame = frame
+    guard grip == nil else { return }
+    x.move(to: Double(frame.x), at: now, over: span)
+    // One that closes a gap starts gently, and so stays behind the one that is leaving.
+    let closesGap = y.end <= now && (Double(frame.y) - y.target) * Double(styled.position.edge) > 0
+    y.move(
+      to: Double(frame.y), at: now, over: closesGap ? .seconds(span.seconds * 1.5) : span,
+      closesGap ? .smooth : .easeOut)
+  }
+
+  mutating func leave(clearPath: Bool, context: Context) {
+    let hidden = hiddenState(clearPath: clearPath, context: context)
+    y.move(to: hidden.y, at: context.now, over: span, .easeIn)
+    // Its neighbours are about to slide over it, so a fading banner goes quickly.
+    let isCrossed = styled.style.animation == .slide
+    if hidden.opacity == 0 { opacity.move(to: 0, at: context.now, over: span, isCrossed ? .easeOut : .easeIn) }
+    markLeaving()
+  }
+
+  mutating func markLeaving() {
+    isLeaving = true
+    grip = nil
+  }
+
+  /// When it has left, or has arrived and its timer may start.
+  func nextWake(after now: Time) -> Time? {
+    isLeaving ? motionEnd : arrival > now && !styled.isSticky ? arrival : nil
+  }
+}

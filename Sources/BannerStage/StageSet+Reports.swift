@@ -1,0 +1,41 @@
+/// What is told to those who ask.
+extension StageSet {
+  /// Those that show, and then those that wait.
+  package var listing: [BannerInfo] {
+    let visible = ledger.showing.map { banner in
+      var info = banner.styled.info(count: banner.count, state: .visible)
+      guard let shown = stages.lazy.compactMap({ $0.visibleBanner(for: banner) }).first else { return info }
+      info.frame = shown.frame
+      for (index, frame) in zip(info.buttons.indices, shown.card.buttons) {
+        info.buttons[index].frame = frame.moved(x: shown.frame.x, y: shown.frame.y)
+      }
+      return info
+    }
+    return visible + ledger.queue.banners.map { $0.styled.info(count: $0.count, state: .waiting) }
+  }
+
+  /// History, newest first. `epoch` is the Unix time at which the ledger's clock read zero.
+  package func historyListing(epoch: Time) -> [BannerInfo] {
+    ledger.history.reversed().map { closed in
+      var info = closed.styled.info(count: closed.count, state: .closed)
+      info.ending = BannerInfo.Ending(
+        unixSeconds: (epoch + closed.closed).micros / 1_000_000, reason: closed.reason, key: closed.key,
+        wasReplaced: closed.wasReplaced)
+      return info
+    }
+  }
+
+  package var status: LedgerStatus {
+    var status = LedgerStatus()
+    status.isPaused = ledger.isPaused
+    status.center = !ledger.settings.isCenterEnabled ? .disabled : isCenterOpen ? .open : .closed
+    status.isCenterLocked = ledger.isCenterLocked
+    status.barDepth = ledger.barPages.count
+    status.barTitle = ledger.barPages.last?.title
+    status.barButtons = stages.first.map { $0.bar.buttons($0.context) }
+    status.visible = ledger.showing.count
+    status.waiting = ledger.queue.banners.count
+    status.history = ledger.history.count
+    return status
+  }
+}

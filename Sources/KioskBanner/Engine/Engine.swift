@@ -1,0 +1,180 @@
+/// The stages, with a painter and a config: all that the daemon, `replay`, `render` and an embedded overlay share.
+///
+/// A banner comes in three steps. `submit` applies the rules. `preparation` gives the slow work, if there is any, which
+/// the caller may do on another thread. `show` then puts it in the ledger.
+package final class Engine {
+  package let stages: StageSet
+  package private(set) var theme: Theme
+  private var painter: Painter
+  private let isConfined: Bool
+
+  /// With `isConfined`, a banner's icon must be beneath `icon-dirs`.
+  package init(_ theme: Theme, now: Time, numbering: Numbering = .script, isConfined: Bool = false) {
+    self.theme = theme
+    self.isConfined = isConfined
+    painter = Painter(fonts: theme.fonts, stylePictures: theme.pictures)
+    stages = StageSet(settings: theme.config.settings, now: now, numbering: numbering, measure: painter.card)
+  }
+
+  package var ledger: Ledger { stages.ledger }
+
+  package func use(_ theme: Theme) {
+    self.theme = theme
+    painter = Painter(fonts: theme.fonts, stylePictures: theme.pictures)
+    stages.configure(theme.config.settings, measure: painter.card)
+  }
+
+  /// Gives the stages one screen of this size, where there is no back end.
+  @discardableResult
+  package func useMemoryScreen(_ size: Size) -> OutputInfo {
+    let output = OutputInfo(name: BackendKind.offscreen.rawValue, size: size, backend: .offscreen)
+    stages.setOutputs([output])
+    return output
+  }
+
+  package func trim() { painter.trim() }
+
+  package func submit(_ banner: Banner, iconFile: Descriptor? = nil) throws -> IncomingBanner {
+    guard let ruled = try theme.config.rules.applied(to: banner) else {
+      return IncomingBanner(banner: banner, isSkipped: true)
+    }
+    var incoming = IncomingBanner(banner: ruled, isIconTrusted: ruled.icon != banner.icon)
+    if ruled.icon == banner.icon { incoming.iconFile = iconFile }
+    let settings = ledger.settings
+    if let name = ruled.style?.name, settings.styles[name] == nil {
+      let names = settings.styles.keys.sorted()
+      incoming.warnings.append(
+        "style: \(Problem(word: name, choices: names)); showing it as \(settings.styleName(for: ruled))")
+    }
+    let style = settings.style(for: ruled)
+    if ruled.id == Event.barID {
+      incoming.warnings.append(
+        "id: the bar's presses have this id too; this banner's can be told from them by \"banner\":true")
+    }
+    if !(ruled.title + ruled.body).isEmpty, style.foreground.alpha == 0 || style.foreground == style.fill {
+      incoming.warnings.append("foreground: the text cannot be seen, as it is transparent or the card's own colour")
+    }
+    if !ruled.actions.isEmpty, style.touch == .through {
+      incoming.warnings.append(
+        "actions: touches go through this banner, so its buttons cannot be pressed; set touch to dismiss or locked")
+    }
+    return incoming
+  }
+
+  /// What must be done before a banner shows and is too slow for the loop: decoding its image and finding its fonts.
+  package func preparation(for incoming: IncomingBanner) -> (() -> IncomingBanner)? {
+    guard !incoming.isSkipped else { return nil }
+    let banner = incoming.banner
+    let style = ledger.settings.style(for: banner)
+    let image = incoming.pendingImage
+    let unready = texts(of: banner).filter { !painter.typesetter.isReady(for: $0.text, in: $0.font) }
+    guard image != nil || !unready.isEmpty else { return nil }
+    let fonts = theme.fonts
+    let screen =
+      stages.stages.map(\.screen).max { $0.scale < $1.scale } ?? Screen(size: Size(width: 1920, height: 1080))
+    let side = (screen.pixels(style.iconSize) * 9 / 5).clamped(to: 128...Limits.imageSide)
+    let loader = IconLoader(
+      directories: theme.config.iconDirectories, isConfined: isConfined && !incoming.isIconTrusted)
+    return {
+      var result = incoming
+      for (text, font) in unready { Typesetter(catalog: fonts).findFonts(for: text, in: font) }
+      guard let image else { return result }
+      do {
+        result.picture = try loader.load(image, from: incoming.iconFile, longestSide: side)
+        result.banner.icon = image.textOnceDecoded ?? banner.icon
+      } catch {
+        result.dropImage(because: "\(error)")
+      }
+      return result
+    }
+  }
+
+  private func texts(of banner: Banner) -> [(text: String, font: Font.Request)] {
+    let style = ledger.settings.style(for: banner)
+    let bold = Font.Request(family: style.font, isBold: true)
+    let regular = Font.Request(family: style.font, isBold: false)
+    let texts = [(banner.title, style.titleWeight == .bold ? bold : regular), (banner.body, regular)]
+    return (texts + banner.actions.map { ($0.label, bold) }).filter { !$0.0.isEmpty }
+  }
+
+  /// What cannot be drawn of a banner's text, as far as is known with no search.
+  private func fontWarnings(for banner: Banner) -> [String] {
+    let typesetter = painter.typesetter
+    let known = texts(of: banner).lazy.filter { typesetter.isReady(for: $0.text, in: $0.font) }
+    let missing = known.compactMap { typesetter.findFonts(for: $0.text, in: $0.font) }.first
+    return [theme.fonts.trouble, missing].compactMap { $0 }
+  }
+
+  /// Puts a prepared banner in the ledger. One that a rule skips has no arrival.
+  package func show(_ prepared: IncomingBanner, warnings: inout [String]) throws -> (id: String, arrival: Arrival?) {
+    guard !prepared.isSkipped else { return (prepared.banner.id ?? ledger.assignID(), nil) }
+    var incoming = prepared
+    if let picture = incoming.picture, !ledger.makeRoom(forPicture: picture.byteCount, replacing: incoming.banner.id) {
+      incoming.dropImage(because: "icon: live banners hold \(Limits.keptImageBytes >> 20) MiB of images already")
+    }
+    warnings += incoming.warnings
+    let arrival = try stages.show(incoming.banner, picture: incoming.picture)
+    warnings += fontWarnings(for: incoming.banner)
+    if !ledger.isLive(id: arrival.id) {
+      warnings.append("the banner was dropped, because \(Limits.waiting) that matter more are waiting")
+    }
+    return (arrival.id, arrival)
+  }
+
+  /// Performs a command at once, slow parts included. `epoch` is the Unix time at which the ledger's clock read zero.
+  @discardableResult
+  package func perform(_ command: Command, epoch: Time = .zero, warnings: inout [String]) throws -> Reply.Body {
+    switch command {
+    case .show(let banner, _):
+      let incoming = try submit(banner)
+      let (id, arrival) = try show(preparation(for: incoming)?() ?? incoming, warnings: &warnings)
+      return .banner(id: id, isSkipped: arrival == nil)
+    case .dismiss(let id): stages.dismiss(id: id)
+    case .dismissAll: stages.dismissAll()
+    case .list: return .list(stages.listing)
+    case .history: return .history(stages.historyListing(epoch: epoch))
+    case .pause, .resume: stages.setPaused(command == .pause)
+    case .center(let operation): try stages.perform(operation)
+    case .bar(let operation, let page): try stages.perform(operation, page: page)
+    case .screenshot: return try screenshotJob()()
+    // These are about whoever runs the engine, who answers them.
+    case .status, .watch, .reload: break
+    case .wait, .snapshot, .touch:
+      throw Problem("wait, snapshot and touch are only for scripts given to kiosk-notify replay")
+    }
+    return .done
+  }
+
+  /// What the first output shows now, on a transparent screen.
+  package func screenshot() throws -> Picture { Frame.picture(of: try scene()) }
+
+  /// The slow part of answering `screenshot`, which any thread may do. It shows the screen as it is now.
+  package func screenshotJob() throws -> () throws -> Reply.Body {
+    let scene = try scene()
+    let size = scene.size
+    let frame = Frame()
+    frame.load(scene)
+    return { .screenshot(size: size, base64PNG: Base64.encode(try frame.png(size: size))) }
+  }
+
+  private func scene() throws -> Scene {
+    guard let stage = stages.stages.first else {
+      throw Problem("there is no display to take a screenshot of; see kiosk-notify status")
+    }
+    var scene = Scene()
+    stage.compose(&scene, at: stages.now)
+    return scene
+  }
+
+  /// One banner at rest on a transparent screen.
+  package static func render(_ banner: Banner, size: Size, theme: Theme, warnings: inout [String]) throws -> Picture {
+    let engine = Engine(theme, now: .zero)
+    engine.useMemoryScreen(size)
+    var incoming = try engine.submit(banner)
+    if incoming.isSkipped { warnings.append("a rule in the config skips this banner") }
+    incoming.banner.timeout = .never
+    _ = try engine.show(engine.preparation(for: incoming)?() ?? incoming, warnings: &warnings)
+    for stage in engine.stages.stages { engine.stages.advance(to: stage.motionEnd) }
+    return try engine.screenshot()
+  }
+}
