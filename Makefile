@@ -3,7 +3,7 @@ BINARY ?= .build/release/kiosk-notify
 FUZZ_SECONDS ?= 600
 export PREFIX DESTDIR
 
-.PHONY: build run test lint goldens gallery sanitize fuzz soak bench deb test-arm64 install clean
+.PHONY: build run test lint goldens gallery sanitize fuzz soak bench deb test-arm64 test-labwc install clean
 
 build:
 	@scripts/setup build
@@ -52,6 +52,10 @@ deb:
 test-arm64:
 	scripts/build-deb arm64
 	scripts/test-arm64
+
+test-labwc: build
+	@scripts/setup test
+	scripts/test-labwc
 
 install:
 	scripts/install $(BINARY)

@@ -12,6 +12,8 @@ let libraries: [(module: String, pkgConfig: String, apt: String)] = [
   ("CInput", "libinput", "libinput-dev"),
   ("CEvdev", "libevdev", "libevdev-dev"),
   ("CDBus", "dbus-1", "libdbus-1-dev"),
+  ("CWayland", "wayland-client", "libwayland-dev"),
+  ("CXcb", "xcb", "libxcb1-dev"),
 ]
 
 let package = Package(
@@ -39,7 +41,10 @@ let package = Package(
     .target(name: "BannerDisplay", dependencies: ["BannerRender", "CDrm"]),
     .target(name: "KioskBanner", dependencies: ["BannerClient", "BannerDisplay"]),
     .target(name: "BannerTouch", dependencies: ["BannerSystem", "CInput", "CEvdev"]),
-    .target(name: "BannerDaemon", dependencies: ["KioskBanner", "BannerTouch"]),
+    .plugin(name: "WaylandTables", capability: .buildTool(), exclude: ["generate"]),
+    .target(name: "BannerWayland", dependencies: ["BannerDisplay", "CWayland"], plugins: ["WaylandTables"]),
+    .target(name: "BannerX11", dependencies: ["BannerDisplay", "CXcb"]),
+    .target(name: "BannerDaemon", dependencies: ["KioskBanner", "BannerTouch", "BannerWayland", "BannerX11"]),
     .executableTarget(name: "kiosk-notify", dependencies: ["BannerDaemon", "CDBus"]),
     .target(name: "FuzzTargets", dependencies: ["BannerDaemon"], path: "Tests/Fuzz/Targets"),
     .testTarget(

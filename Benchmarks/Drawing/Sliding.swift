@@ -65,7 +65,7 @@ final class Slide {
     engine = Engine(theme(), now: .zero)
     presenter = Presenter(stages: engine.stages)
     backend = DirectBackend(
-      keeper: DisplayKeeper(source: display, rotation: nil, loop: try EventLoop(), worker: display))
+      keepers: [DisplayKeeper(source: display, rotation: nil, loop: try EventLoop(), worker: display)])
     backend.whenKnown(at: .zero) {}
     presenter.turn(backend, at: .zero)
     _ = try engine.stages.show(Banner(title: "Order 42 is ready", body: "Collect it at counter 3."))

@@ -44,9 +44,9 @@ package final class Client {
 
   /// Sends a command and returns its reply, or throws its refusal. Events that come first are kept for `nextEvent`.
   @discardableResult
-  package func request(_ command: Command) throws(BannerError) -> Reply {
+  package func request(_ command: Command, attaching file: Descriptor? = nil) throws(BannerError) -> Reply {
     // A daemon that turns a client away says why before it hangs up, so the reply is read even if sending fails.
-    try? send(command)
+    try? send(command, attaching: file)
     while let message = try receive(within: Self.patience) {
       switch message {
       case .reply(let reply): return try reply.accepted()

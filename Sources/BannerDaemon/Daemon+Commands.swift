@@ -40,6 +40,7 @@ extension Daemon {
       job.incoming = incoming
       job.priority = styled.isCritical ? .critical : styled.isSticky ? .sticky : .ordinary
       job.survivesDismissAll = styled.survivesDismissAll
+    case .attach: job.socket = attachment
     // An alarm may have to wait for a dismissal, which therefore waits for no image.
     case .dismiss, .dismissAll: job.priority = .critical
     default: break
@@ -50,6 +51,7 @@ extension Daemon {
   func start(_ job: Job) {
     switch job.request.command {
     case .reload: reload(for: job)
+    case .attach(let offer): attach(offer, for: job)
     case .show: withDisplay(for: job) { [self] in prepare(job) }
     case .screenshot: withDisplay(for: job) { [self] in takeScreenshot(for: job) }
     case .status, .watch, .center: withDisplay(for: job) { [self] in performNow(job) }
@@ -71,7 +73,7 @@ extension Daemon {
 
   /// An idle daemon holds no display, so it has to look before it can say what shows.
   private func withDisplay(for job: Job, _ body: @escaping () -> Void) {
-    backends.current.whenKnown(at: engine.stages.now) { [self, state = job.state] in
+    backends.whenKnown(at: engine.stages.now) { [self, state = job.state] in
       presenter.follow(backends.current.outputs)
       if job.state == state { body() }
     }
@@ -135,7 +137,7 @@ extension Daemon {
   }
 
   /// Ends a job, and replies on the socket. Where there is nobody to reply to, what went wrong is logged.
-  private func answer(_ job: Job?, _ body: (inout [String]) throws -> Reply.Body) {
+  func answer(_ job: Job?, _ body: (inout [String]) throws -> Reply.Body) {
     // A tap's events must be out before a command can give its banner's id to another.
     publishEvents()
     var warnings = job?.request.warnings ?? []

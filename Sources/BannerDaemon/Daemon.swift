@@ -11,6 +11,8 @@ package final class Daemon {
     package var lease: Int32?
     package var user: String?
     package var group: String?
+    /// With this, banners show over it in an ordinary window, and the config is read again whenever it is saved.
+    package var backdrop: Picture?
 
     package init() {}
   }
@@ -35,6 +37,9 @@ package final class Daemon {
   let fontWorker: Worker
   /// For screenshots and the config.
   let choreWorker: Worker
+  /// For asking who may attach.
+  let sessionWorker: Worker
+  let helper: LeaseHelper
   let backlog: Backlog = Backlog()
   /// For each reply that reports a change not yet saved, a way to add a warning to it.
   var unsavedReplies: [(String) -> Void] = []
@@ -45,6 +50,7 @@ package final class Daemon {
   private let supervisor: Supervisor
   private let directory: RuntimeDirectory
   private var watches: [EventLoop.Watch] = []
+  private var configMonitor: Inotify?
   private var announcedDisplay: DisplayStatus?
   private var announcedTouchTrouble: String?
   private var stillness: (revision: Int, trimAt: Time?) = (-1, nil)
@@ -60,9 +66,12 @@ package final class Daemon {
     supervisor = Supervisor()
     let lease = try options.lease.map { number in try Problem.about("--drm-fd") { try Descriptor(copying: number) } }
     let identity = try Privilege.Identity(user: options.user, group: options.group)
-    let helper = try LeaseHelper()
+    helper = try LeaseHelper()
     let signals = try Signals([SIGTERM, SIGINT, SIGHUP])
     directory = try RuntimeDirectory(path: RuntimePath.directory(given: options.directory), identity: identity)
+    // Root may not open another user's socket once it has no capability.
+    var server: ServerSocket?
+    if case .window(let system)? = options.backend { server = try? ServerSocket(to: system) }
     try Privilege.drop(becoming: identity)
 
     let reading = try Self.readConfig(options)
@@ -78,6 +87,7 @@ package final class Daemon {
     imageWorkers = try Job.Priority.allCases.map { _ in try Worker(loop: loop) }
     fontWorker = try Worker(loop: loop)
     choreWorker = try Worker(loop: loop)
+    sessionWorker = try Worker(loop: loop)
     control = ControlServer(loop: loop, log: log)
     if let fifo = supervisor.fifo { try control.read(fifo: fifo) }
     if let listener = supervisor.listener { try control.listen(on: listener) }
@@ -85,18 +95,20 @@ package final class Daemon {
     try directory.provideNodes(to: control, log: log)
     directory.watchForLoss(on: loop)
     presenter = Presenter(stages: engine.stages)
-    backends = try Backends(
-      config, loop: loop, helper: helper, lease: lease, directory: directory.path, supervisor: supervisor)
-    backends.isWatched = { [control] in control.isWatched }
+    let hardware = try Hardware(
+      loop: loop, helper: helper, lease: lease, directory: directory.path, supervisor: supervisor)
+    hardware.isWatched = { [control] in control.isWatched }
+    backends = Backends(config, hardware: hardware, server: server, backdrop: options.backdrop, loop: loop, log: log)
 
     watches.append(
       try loop.watch(signals.descriptor) { [unowned self] _ in
         while let number = signals.take() { if number == SIGHUP { reload(for: nil) } else { exitStatus = 0 } }
       })
-    if options.backend?.isOffscreen == true {
+    if options.backdrop != nil { reloadWhenConfigIsSaved() }
+    if options.backend?.isOffscreen == true || options.backdrop != nil {
       helper.dismiss()
     } else {
-      backends.watchHardware()
+      hardware.watchNodes()
       watchForEnd(of: helper)
     }
   }
@@ -115,17 +127,20 @@ package final class Daemon {
 
   /// Runs until it is told to stop, and returns the exit status.
   package func run(whenReady: () -> Void) -> Int32 {
-    backends.finishStarting()
+    backends.hardware.finishStarting()
     turn(at: .now)
+    while backends.current is any WindowBackend, backends.current.isLooking, exitStatus == nil {
+      step(loop.wait(until: nextWake))
+    }
     supervisor.tell("READY=1")
-    whenReady()
+    if exitStatus == nil { whenReady() }
     while exitStatus == nil { step(loop.wait(until: nextWake)) }
     stop()
     return exitStatus ?? 0
   }
 
   private var nextWake: Time? {
-    var wake = Time.earliest(engine.stages.nextWake, backends.current.nextWake)
+    var wake = Time.earliest(engine.stages.nextWake, backends.nextWake)
     wake = .earliest(wake, .earliest(control.nextWake, backlog.nextWake))
     wake = .earliest(wake, directory.nextWake)
     wake = .earliest(wake, .earliest(store.nextWake, supervisor.nextWake))
@@ -143,7 +158,9 @@ package final class Daemon {
     control.budget.backlog = backlog.footprint
     control.serve(at: now, accept)
     backlog.turn(at: now, hasRoom: { control.hasRoom }, start: start)
+    backends.turn(at: now, isWanted: engine.stages.needsDisplay)
     presenter.turn(backends.current, at: .now)
+    if let end = backends.previewEnd, exitStatus == nil { exitStatus = end == ServerLink.windowClosed ? 0 : 1 }
     publishEvents()
     announceChanges()
     if exitStatus == nil { mendDirectory(at: now) }
@@ -164,7 +181,7 @@ package final class Daemon {
     do {
       guard try directory.mendIfDue(at: now, control: control, log: log) else { return }
       store.forgetFiles()
-      backends.touch?.relink()
+      backends.hardware.touch?.relink()
     } catch {
       log("the runtime directory was removed, and cannot be made again: \(error)")
       // Only systemd may make it, and does so at each start.
@@ -187,6 +204,14 @@ package final class Daemon {
     backends.close()
   }
 
+  /// Editors either write the file or move a new one onto its name, so its directory is watched.
+  private func reloadWhenConfigIsSaved() {
+    let given = options.configPath ?? Config.defaultPath
+    let path = Files.realPath(given) ?? given
+    configMonitor = try? Inotify(loop: loop) { [unowned self] in if $0.name == path.lastComponent { reload(for: nil) } }
+    configMonitor?.add(path.parentPath, mask: IN_CLOSE_WRITE | IN_MOVED_TO)
+  }
+
   private func watchForEnd(of helper: LeaseHelper) {
     var hangUp: EventLoop.Watch?
     hangUp = try? loop.watch(helper.socket) { [unowned self] _ in
@@ -204,11 +229,12 @@ package final class Daemon {
       if let outage = display.outage {
         log("no display: \(outage)")
       } else if let output = display.output {
-        log("display: \(output.backend.rawValue), \(output.size)")
+        log(
+          "display: \(output.backend.rawValue), \(display.outputs.map(\.size.description).joined(separator: " and "))")
       }
       control.broadcast(.display(status))
     }
-    guard let trouble = backends.touch?.lastingTrouble, trouble != announcedTouchTrouble else { return }
+    guard let trouble = backends.hardware.touch?.lastingTrouble, trouble != announcedTouchTrouble else { return }
     announcedTouchTrouble = trouble
     log("touch: \(trouble)")
   }

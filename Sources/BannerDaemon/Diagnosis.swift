@@ -11,8 +11,9 @@ package struct Diagnosis {
     let answer = Result { try Client(directory: directory).request(.status).status }
     let daemon = try? answer.get()
     self.daemon = daemon
+    let backends: [any Backend.Type] = [DirectBackend.self, WaylandBackend.self, X11Backend.self]
     findings =
-      Self.examine(reading, path: configPath) + DirectBackend.diagnose(config.display, daemon: daemon)
+      Self.examine(reading, path: configPath) + backends.flatMap { $0.diagnose(config.display, daemon: daemon) }
       + TouchRouter.diagnose(config.touch, daemon: daemon) + Theme.diagnoseFonts(config)
       + [Self.permissions, .verdict(on: "daemon") { try Self.judge(answer.get()) }]
   }
@@ -63,7 +64,7 @@ package struct Diagnosis {
   }
 
   private static var permissions: Finding {
-    let user = getpwuid(geteuid()).map { String(cString: $0.pointee.pw_name) } ?? String(geteuid())
+    let user = Account(geteuid()).name
     let canTrace = Privilege.canTrace
     let hasUinput = access("/dev/uinput", W_OK) == 0
     let text = "as \(user): CAP_SYS_PTRACE \(canTrace ? "yes" : "no"), /dev/uinput \(hasUinput ? "yes" : "no")"

@@ -12,6 +12,8 @@ package protocol Backend: AnyObject {
 
   /// Does what has come due. It takes hold of screens and touchscreens only while they are wanted.
   func turn(demand: Demand, at now: Time)
+  /// Sends on what the turn, and the frames after it, have asked for.
+  func flush()
   /// Calls `body` once `status` is up to date, which after idling may take a look.
   func whenKnown(at now: Time, _ body: @escaping () -> Void)
   /// Leaves the screens and the fingers to the app.
@@ -20,12 +22,20 @@ package protocol Backend: AnyObject {
   static func diagnose(_ options: DisplayOptions, daemon: Status?) -> [Finding]
 }
 
+extension Backend {
+  package func flush() {}
+}
+
 /// What is wanted of a back end.
 package struct Demand: Sendable {
   /// Something shows, or waits to.
   package let pixels: Bool
   /// Something on screen takes touches.
   package let touch: Bool
+  /// A number that is new whenever a blanked screen should be lit; nil while there is no reason to.
+  package let wakeRequest: Int?
+
+  package static let nothing: Demand = Demand(pixels: false, touch: false, wakeRequest: nil)
 }
 
 /// One screen, in one mode.

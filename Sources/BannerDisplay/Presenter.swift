@@ -29,6 +29,7 @@ package final class Presenter {
     if follow(backend.outputs) { backend.turn(demand: demand, at: now) }
     follow(backend.outputs)
     for index in views.indices { draw(stages.stages[index], on: views[index], at: now) }
+    backend.flush()
   }
 
   /// Tells the stages what there is to show on, and says whether that has changed.
@@ -41,7 +42,9 @@ package final class Presenter {
     return true
   }
 
-  private var demand: Demand { Demand(pixels: stages.needsDisplay, touch: stages.wantsTouch) }
+  private var demand: Demand {
+    Demand(pixels: stages.needsDisplay, touch: stages.wantsTouch, wakeRequest: stages.ledger.wakeRequest)
+  }
 
   private func draw(_ stage: Stage, on view: View, at now: Time) {
     // Asking for the frame after the one just drawn is what has the loop woken for it.

@@ -53,6 +53,7 @@ package final class StageSet {
         ?? Stage(name: output.name, size: output.size, ledger: ledger, measure: measure)
     }
     guard !stages.elementsEqual(old, by: ===) else { return }
+    for stage in stages { stage.neighbours = stages.map(\.name).filter { $0 != stage.name } }
     for gone in old where !stages.contains(where: { $0 === gone }) { orphanedFingers.formUnion(gone.ownFingers) }
     ledger.setShowing(shownBanners)
     settle()

@@ -50,6 +50,13 @@ package final class Descriptor: Sendable {
     return result
   }
 
+  /// Who made the other end of a Unix socket; nil if it is not one.
+  package var peer: (pid: pid_t, user: uid_t)? {
+    var pid: pid_t = 0
+    var user: uid_t = 0
+    return kn_peer(raw, &pid, &user) == 0 && user != .max ? (pid, user) : nil
+  }
+
   package func setNonBlocking() { _ = fcntl(raw, F_SETFL, fcntl(raw, F_GETFL) | O_NONBLOCK) }
 
   /// One read: empty at the end of the file, and nil if it would block.

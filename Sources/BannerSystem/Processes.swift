@@ -27,8 +27,16 @@ package enum Processes {
   /// In the order of their ids.
   package static var all: [pid_t] { Files.names(in: "/proc").compactMap { pid_t($0) }.filter { $0 != getpid() } }
 
+  /// The program's name, as the kernel has it.
+  package static func command(of pid: pid_t) -> String? { Files.text("/proc/\(pid)/comm") }
+
+  package static func user(of pid: pid_t) -> uid_t? {
+    let line = Files.text("/proc/\(pid)/status")?.split(separator: "\n").first { $0.hasPrefix("Uid:") }
+    return line?.split(separator: "\t").dropFirst().first.flatMap { uid_t($0) }
+  }
+
   package static func name(of pid: pid_t) -> String {
-    "\(Files.text("/proc/\(pid)/comm")?.printable ?? "a process") (pid \(pid))"
+    "\(command(of: pid)?.printable ?? "a process") (pid \(pid))"
   }
 
   /// For each node, the descriptors that a process may have open on it; nil if we may not look.

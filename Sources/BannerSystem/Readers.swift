@@ -40,7 +40,7 @@ package enum Readers: Equatable {
     var seen: [Readers] = []
     var isAppOnClone = false
     for pid in Processes.all where pid != ignored {
-      let isXServer = Self.xServerNames.contains(Files.text("/proc/\(pid)/comm") ?? "")
+      let isXServer = Self.xServerNames.contains(Processes.command(of: pid) ?? "")
       let nodes = [real] + [clone].compactMap { $0 }
       guard let open = Processes.descriptors(of: pid, on: nodes) else {
         if !Privilege.canTrace { seen.append(isXServer ? .xServer : .unknown) }
@@ -76,7 +76,7 @@ package enum Readers: Equatable {
         + "set mode = always under [touch], and point the app at the touch link in the runtime directory"
     case .xServer, .xServerStarting:
       "an X server has the touchscreen, and a clone would upset its calibration; "
-        + "set touch = through on banners that cover the app's buttons"
+        + "run kiosk-notify session in the X session"
     case .unknown: "the daemon may not see what the app reads; start it as root or with CAP_SYS_PTRACE"
     }
   }

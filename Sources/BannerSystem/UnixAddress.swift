@@ -25,6 +25,14 @@ package struct UnixAddress {
     try Descriptor(Glibc.socket(AF_UNIX, Int32(type.rawValue | SOCK_CLOEXEC.rawValue), 0), "socket")
   }
 
+  /// A socket that is connected to `path`, and never blocks.
+  package static func connect(to path: String) throws -> Descriptor {
+    let socket = try socket()
+    socket.setNonBlocking()
+    try check(try UnixAddress(path).withPointer { Glibc.connect(socket.raw, $0, $1) }, path.printable)
+    return socket
+  }
+
   package func withPointer<Result>(_ body: (UnsafePointer<sockaddr>, socklen_t) -> Result) -> Result {
     withExtendedLifetime(directory) {
       withUnsafePointer(to: address) {

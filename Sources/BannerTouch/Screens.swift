@@ -21,7 +21,7 @@ package struct Screens {
 
   /// With no `output`, banners are on the first.
   package init(lit: [ScreenPlace], output: String?) {
-    let ours = lit.first { $0.output == output } ?? lit.first ?? ScreenPlace()
+    let ours = lit.first { $0.output?.namesSameOutput(as: output ?? "") == true } ?? lit.first ?? ScreenPlace()
     self.ours = ours
     countOnSeat = lit.count { $0.seat == ours.seat }
   }
@@ -45,7 +45,7 @@ package struct Screens {
   package func ownership(of place: ScreenPlace, among all: [ScreenPlace]) -> Ownership {
     guard place.seat == ours.seat else { return .other }
     if let output = place.output, let ourOutput = ours.output {
-      return Self.plain(output) == Self.plain(ourOutput) ? .ours : .other
+      return output.namesSameOutput(as: ourOutput) ? .ours : .other
     }
     guard countOnSeat > 1 else { return .ours }
     let bound = all.filter { $0.seat == ours.seat && $0.output != nil }
@@ -58,8 +58,4 @@ package struct Screens {
     first.seat == second.seat && (countOnSeat < 2 || first.output == second.output)
   }
 
-  /// Servers spell one connector as HDMI-A-1 and as HDMI-1.
-  private static func plain(_ connector: String) -> [Substring] {
-    connector.lowercased().split(separator: "-").filter { $0 != "a" }
-  }
 }

@@ -18,6 +18,7 @@ extension TouchRouter {
 
   private static func judge(_ options: TouchOptions, nodes: [InputNode], daemon: Status?) throws -> String {
     if options.mode == .off || daemon?.touch.state == .off { return "it is off, so every touch is the app's" }
+    if let daemon, daemon.touch.devices == nil { return "the window system gives each touch to a banner or to the app" }
     if let trouble = daemon?.touch.trouble { throw Problem(trouble) }
     let chosen = try InputNode.choose(options.device, among: nodes)
     for device in daemon?.touch.devices ?? [] {

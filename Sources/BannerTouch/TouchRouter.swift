@@ -25,22 +25,24 @@ package struct TouchContext {
   }
 }
 
-/// The touchscreens of the screen that shows banners, as they come and go.
+/// The touchscreens of the screens that show banners, as they come and go.
 package final class TouchRouter {
   private let context: TouchContext
-  private let deliver: (Touch) -> Bool
+  /// The outputs that show banners, as far as is known.
+  package var outputs: [String] = [] { didSet { if outputs != oldValue { isScanDue = true } } }
+  private let deliver: (Touch, _ output: String?) -> Bool
   private let clones: Clones
   private var devices: [TouchDevice] = []
-  /// The connector that shows banners, as far as is known.
-  private var output: String?
+  /// The output that each device acts on, by the device's path.
+  private var targets: [String: String] = [:]
+  private var isScanDue: Bool = false
   private var problem: String?
   private var wasWanted: Bool = false
   private var lastNumber: Int = 0
   private var monitors: [AnyObject?] = []
 
-  package init(_ context: TouchContext, output: String?, deliver: @escaping (Touch) -> Bool) {
+  package init(_ context: TouchContext, deliver: @escaping (Touch, _ output: String?) -> Bool) {
     self.context = context
-    self.output = output
     self.deliver = deliver
     clones = Clones(context)
     clones.onTaken = { [weak self] in self?.inspectClones(among: InputNode.all) }
@@ -69,10 +71,8 @@ package final class TouchRouter {
     return TouchStatus(devices.isEmpty ? .missing : isListening ? .listening : working, trouble: trouble, devices: list)
   }
 
-  package func turn(at now: Time, isWanted: Bool, output current: String?) {
-    let hasMoved = current != nil && current != output
-    output = current ?? output
-    if hasMoved || devices.contains(where: \.isGone) { scan() }
+  package func turn(at now: Time, isWanted: Bool) {
+    if isScanDue || devices.contains(where: \.isGone) { scan() }
     if isWanted, !wasWanted { retryClones() }
     wasWanted = isWanted
     for device in devices { device.turn(at: now, isWanted: isWanted) }
@@ -107,6 +107,7 @@ package final class TouchRouter {
     let nodes = InputNode.all
     var wanted: [InputNode] = []
     problem = nil
+    isScanDue = false
     do { wanted = try choose(among: nodes) } catch { problem = "\(error)" }
     devices.removeAll { device in
       guard device.isGone || !wanted.contains(device.node) else { return false }
@@ -117,7 +118,11 @@ package final class TouchRouter {
     for node in wanted where !devices.contains(where: { $0.node.path == node.path }) {
       do {
         lastNumber += 1
-        devices.append(try TouchDevice(node, number: lastNumber, context: context, clones: clones, deliver: deliver))
+        let device = try TouchDevice(node, number: lastNumber, context: context, clones: clones) {
+          [weak self, deliver] in
+          deliver($0, self?.targets[node.path])
+        }
+        devices.append(device)
       } catch {
         let isDenial = (error as? SystemError)?.isDenial == true
         problem = "\(error)" + (isDenial ? "; add the daemon's user to the input group" : "")
@@ -129,13 +134,25 @@ package final class TouchRouter {
   /// A device that the config names is taken wherever udev puts it.
   private func choose(among nodes: [InputNode]) throws -> [InputNode] {
     let candidates = try InputNode.choose(context.options.device, among: nodes)
-    guard context.options.device == nil else { return candidates }
-    let screens = Screens(output: output)
     let touchscreens = candidates.filter { !$0.isMouse }.map(\.place)
-    let owners = candidates.map { screens.ownership(of: $0.place, among: $0.isMouse ? [] : touchscreens) }
-    let ours = zip(candidates, owners).filter { $1 == .ours }.map(\.0)
+    var ours: [InputNode] = []
+    var unplaced: [InputNode] = []
+    targets = [:]
+    for output in outputs.isEmpty ? [nil] : outputs.map(Optional.some) {
+      let screens = Screens(output: output)
+      for node in candidates where !ours.contains(node) {
+        switch screens.ownership(of: node.place, among: node.isMouse ? [] : touchscreens) {
+        case .ours:
+          ours.append(node)
+          targets[node.path] = output
+        case .unknown: unplaced.append(node)
+        case .other: break
+        }
+      }
+    }
+    guard context.options.device == nil else { return candidates }
     let remedy = "name it with device under [touch], or set WL_OUTPUT on it in a udev rule"
-    if owners.contains(.unknown) {
+    if !unplaced.allSatisfy(ours.contains) {
       problem = "there are several screens and touchscreens, and nothing says which has the banners; \(remedy)"
     } else if ours.isEmpty {
       problem = "every touchscreen belongs to another screen or seat; if one is the banners', \(remedy)"
@@ -145,7 +162,7 @@ package final class TouchRouter {
 
   /// The app goes by what udev says of the clone, and a rule for the real device may not match it.
   private func inspectClones(among nodes: [InputNode]) {
-    let screens = Screens(output: output)
+    let screens = Screens(output: outputs.first)
     for device in devices {
       guard let clone = device.forwarding.clone else { continue }
       let twin = nodes.first { $0.path == clone.path }

@@ -93,3 +93,21 @@ unsigned long kn_raise_descriptor_limit(void) {
   struct rlimit raised = {limit.rlim_max, limit.rlim_max};
   return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? limit.rlim_max : limit.rlim_cur;
 }
+
+int kn_fb_unblank(int fd) { return ioctl(fd, FBIOBLANK, (unsigned long)FB_BLANK_UNBLANK); }
+
+int kn_sealed_memfd(const char *name, off_t size) {
+  int fd = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  if (fd < 0 || (ftruncate(fd, size) == 0 && fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) == 0)) return fd;
+  close(fd);
+  return -1;
+}
+
+int kn_peer(int socket, pid_t *pid, uid_t *uid) {
+  struct ucred peer = {0, -1, -1};
+  socklen_t size = sizeof peer;
+  int result = getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  *pid = peer.pid;
+  *uid = peer.uid;
+  return result;
+}

@@ -31,6 +31,7 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
   package var progress: Double?
   package var buttons: [ButtonInfo]
   package var tag: String?
+  package var output: String?
   /// Where a visible banner rests, on the first output that shows it.
   package var frame: Rect?
   package var ending: Ending?
@@ -45,6 +46,7 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
     progress = banner.progress
     buttons = banner.actions.map { ButtonInfo($0, frame: nil) }
     tag = banner.tag
+    output = banner.output
   }
 
   init(json: JSON) {
@@ -60,6 +62,7 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
     progress = json.real("progress")
     buttons = json.list("actions", ButtonInfo.init(json:))
     tag = json["tag"]?.text
+    output = json["output"]?.text
     frame = Rect(json: json["frame"])
     guard let reason: CloseReason = json.word("reason") else { return }
     ending = Ending(
@@ -70,7 +73,8 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
     .compact([
       "id": id, "title": title, "body": body, "state": state.rawValue, "count": count, "style": style,
       "urgency": urgency.rawValue, "position": position.rawValue, "sticky": isSticky, "touch": touch.rawValue,
-      "app": app, "progress": progress, "actions": buttons, "tag": tag, "frame": frame, "time": ending?.unixSeconds,
+      "app": app, "progress": progress, "actions": buttons, "tag": tag, "output": output, "frame": frame,
+      "time": ending?.unixSeconds,
       "reason": ending?.reason.rawValue, "key": ending?.key, "replaced": ending?.wasReplaced == true ? true : nil,
     ])
   }

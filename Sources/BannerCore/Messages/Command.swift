@@ -26,6 +26,23 @@ package struct BarPage: Equatable, Sendable {
 package enum CenterOperation: String, Keyword, Sendable { case open, close, toggle, lock, unlock, clear }
 package enum BarOperation: String, Keyword, Sendable { case push, pop, set, clear }
 
+/// What the daemon needs, besides a fresh socket, to join a user's window system.
+package struct SessionOffer: Equatable, Sendable {
+  /// A session that must give way to a newer one is told `replaced`, with this id.
+  package static let eventID: String = "session"
+
+  package let system: WindowSystem
+  /// An X server's MIT-MAGIC-COOKIE-1, and which of its screens is meant.
+  package let cookie: [UInt8]
+  package let screen: Int
+
+  package init(_ system: WindowSystem, cookie: [UInt8] = [], screen: Int = 0) {
+    self.system = system
+    self.cookie = cookie
+    self.screen = screen
+  }
+}
+
 /// What a line asks for.
 package enum Command: Equatable, Sendable {
   /// With `follows`, the sender is told how this banner ends.
@@ -34,6 +51,8 @@ package enum Command: Equatable, Sendable {
   case dismissAll, list, history, status, watch, pause, resume, reload, screenshot
   case center(CenterOperation)
   case bar(BarOperation, BarPage)
+  /// The socket comes as a descriptor with the line.
+  case attach(SessionOffer)
   case wait(Time)
   case snapshot(file: String)
   /// With no point, the finger is where it last was.
@@ -49,7 +68,7 @@ package struct Request: Sendable {
 
   private enum Name: String, Keyword {
     case show, dismiss, list, history, status, watch, pause, resume, reload, screenshot, center, bar
-    case wait, snapshot, touch
+    case attach, wait, snapshot, touch
   }
 
   private static let showFields: [String] = BannerField.words + ["wait", "icon-attached"]
@@ -79,6 +98,9 @@ package struct Request: Sendable {
     case .screenshot: return named(.screenshot)
     case .center(let operation): return named(.center, ["do": operation.rawValue])
     case .bar(let operation, let page): return named(.bar, ["do": operation.rawValue]).adding(page.json)
+    case .attach(let offer):
+      return named(
+        .attach, ["backend": offer.system.rawValue, "cookie": Base64.encode(offer.cookie), "screen": offer.screen])
     case .wait(let time): return named(.wait, ["time": Double(time.micros) / 1000])
     case .snapshot(let file): return named(.snapshot, ["file": file])
     case .touch(let phase, let finger, let point):
@@ -153,6 +175,11 @@ package struct Request: Sendable {
     case .bar:
       known = ["do", "title", "actions", "hides-background"]
       command = .bar(try fields.keyword("do"), try BarPage(fields: fields, warnings: &notes))
+    case .attach:
+      known = ["backend", "cookie", "screen"]
+      let cookie = try fields.value("cookie") { try Base64.decode(($0.asName() ?? "").utf8) } ?? []
+      let screen = try fields.value("screen") { try Int(parsing: $0, in: 0...255) } ?? 0
+      command = .attach(SessionOffer(try fields.keyword("backend"), cookie: cookie, screen: screen))
     case .wait:
       known = ["time"]
       command = .wait(try fields.required("time", Time.init(parsing:)))

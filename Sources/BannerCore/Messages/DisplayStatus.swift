@@ -1,6 +1,6 @@
 /// A way by which banners reach a screen.
 package enum BackendKind: String, Keyword, Sendable {
-  case drm, fbdev, offscreen
+  case drm, fbdev, offscreen, wayland, x11
   case drmOwn = "drm-own"
 }
 
@@ -23,7 +23,7 @@ package struct Outage: Error, Equatable, Sendable, CustomStringConvertible {
 }
 
 /// One screen.
-package struct OutputInfo: Equatable, Sendable {
+package struct OutputInfo: Equatable, Sendable, JSONValue {
   /// No two of one back end share a name.
   package var name: String
   /// In pixels, as the viewer sees it.
@@ -37,6 +37,17 @@ package struct OutputInfo: Equatable, Sendable {
     self.rotation = rotation
     self.backend = backend
   }
+
+  init?(json: JSON) {
+    guard let size = Size(json: json["size"]), let backend: BackendKind = json.word("backend") else { return nil }
+    self.init(
+      name: json["name"]?.text ?? backend.rawValue, size: size, rotation: json.word("rotation") ?? .upright,
+      backend: backend)
+  }
+
+  package var json: JSON {
+    .compact(["name": name, "size": size, "rotation": rotation.degrees, "backend": backend.rawValue])
+  }
 }
 
 /// What there is to show on.
@@ -47,28 +58,28 @@ package struct DisplayStatus: Equatable, Sendable {
   }
 
   package var outage: Outage?
-  /// It may be known even during an outage.
-  package var output: OutputInfo?
+  /// They may be known even during an outage.
+  package var outputs: [OutputInfo]
 
-  package init(outage: Outage? = nil, output: OutputInfo? = nil) {
+  package init(outage: Outage? = nil, outputs: [OutputInfo] = []) {
     self.outage = outage
-    self.output = output
+    self.outputs = outputs
   }
 
+  /// A daemon of release 1.0 describes its one output in the status itself.
   init(json: JSON) {
     let state: State? = json.word("display")
     outage = state == .on ? nil : Outage(json.string("reason"), isDark: state == .off)
-    guard let size = Size(json: json["size"]), let backend: BackendKind = json.word("backend") else { return }
-    output = OutputInfo(
-      name: backend.rawValue, size: size, rotation: json.word("rotation") ?? .upright, backend: backend)
+    outputs = (json["outputs"]?.items ?? [json]).compactMap(OutputInfo.init(json:))
   }
 
+  package var output: OutputInfo? { outputs.first }
   package var state: State { outage.map { $0.isDark ? .off : .missing } ?? .on }
 
   var json: JSON {
     .compact([
       "display": state.rawValue, "reason": outage?.reason ?? "", "backend": output?.backend.rawValue ?? "none",
-      "size": output?.size.json ?? JSON.null, "rotation": output?.rotation.degrees ?? 0,
+      "size": output?.size.json ?? JSON.null, "rotation": output?.rotation.degrees ?? 0, "outputs": outputs,
     ])
   }
 }

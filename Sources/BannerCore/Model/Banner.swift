@@ -39,6 +39,9 @@ public struct Banner: Hashable, Sendable {
   /// Keeps the banner on screen when one of its buttons is pressed.
   public var isResident: Bool = false
 
+  /// The one output to show on, such as `HDMI-A-1`; nil for all that show banners.
+  public var output: String?
+
   /// Makes a banner with every other field at its default.
   public init(title: String = "", body: String = "") {
     self.title = title

@@ -1,10 +1,10 @@
 /// The fields of `show`. Commands, rules, flags and saved state all set a banner through this one table.
 package enum BannerField: String, Keyword, Sendable {
   case id, title, body, message, style, urgency, timeout, icon, progress, actions, position
-  case background, foreground, touch, font, height, app, transient, tag, resident
+  case background, foreground, touch, font, height, app, transient, tag, resident, output
 
   /// Whether its value is any text. Every other field has a value of some kind, which cannot be blank.
-  var isFreeText: Bool { [.id, .title, .body, .message, .style, .icon, .font, .app, .tag].contains(self) }
+  var isFreeText: Bool { [.id, .title, .body, .message, .style, .icon, .font, .app, .tag, .output].contains(self) }
 }
 
 extension Banner {
@@ -48,6 +48,7 @@ extension Banner {
       case .transient: isTransient = try Bool(parsing: text)
       case .tag: tag = text.isEmpty ? nil : text.cut(toBytes: Limits.nameBytes)
       case .resident: isResident = try Bool(parsing: text)
+      case .output: output = try text.trimmed.asName()
       case .actions: break
       }
     }
@@ -61,7 +62,7 @@ extension Banner {
       "progress": progress, "actions": actions.isEmpty ? nil : actions.map(\.json), "position": position?.rawValue,
       "background": background?.text, "foreground": foreground?.text, "touch": touch?.rawValue, "font": font,
       "height": height?.text, "app": app, "transient": isTransient ? true : nil, "tag": tag,
-      "resident": isResident ? true : nil,
+      "resident": isResident ? true : nil, "output": output,
     ])
   }
 }

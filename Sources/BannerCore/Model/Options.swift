@@ -2,9 +2,12 @@
 package struct DisplayOptions: Equatable, Sendable {
   package enum Alpha: String, Keyword, Sendable { case auto, premultiplied, straight }
 
+  /// Which banners light a blanked screen.
+  package enum Wake: String, Keyword, Sendable { case critical, all, never }
+
   package var backend: BackendChoice = .auto
   package var device: String?
-  package var output: String?
+  package var outputs: OutputChoice = .first
   /// Nil follows the panel.
   package var rotation: Rotation?
   package var alpha: Alpha = .auto
@@ -12,6 +15,46 @@ package struct DisplayOptions: Equatable, Sendable {
   package var dirty: Bool?
 
   package init() {}
+
+  /// The name of the one output that a single display should take, if any is given.
+  package var output: String? { if case .named(let names) = outputs { names.first } else { nil } }
+}
+
+/// The outputs that show banners.
+package enum OutputChoice: Equatable, Sendable {
+  case first, all
+  case named([String])
+
+  /// Reads `auto`, `all`, or names with commas or spaces between.
+  package init(parsing text: String) {
+    let names = text.split { $0 == "," || $0.isWhitespace || $0 == "\"" || $0 == "'" }.map(String.init)
+    switch text.keyword {
+    case "all": self = .all
+    case "auto": self = .first
+    default: self = names.isEmpty ? .first : .named(names)
+    }
+  }
+
+  /// Those of `present` that are chosen, in the order of the choice. It throws if a choice by name leaves none.
+  package func select(from present: [String]) throws(Outage) -> [String] {
+    switch self {
+    case .first: return Array(present.prefix(1))
+    case .all: return present
+    case .named(let names):
+      var chosen: [String] = []
+      for name in names { chosen += present.filter { $0.namesSameOutput(as: name) && !chosen.contains($0) } }
+      guard chosen.isEmpty, !present.isEmpty else { return chosen }
+      throw Outage("[display] output: there is no \(names.map(\.quoted).listed); use \(present.listed)")
+    }
+  }
+}
+
+extension String {
+  /// The kernel spells a connector HDMI-A-1, and Xorg spells it HDMI-1.
+  package func namesSameOutput(as other: String) -> Bool {
+    func parts(_ name: String) -> [Substring] { name.keyword.split(separator: "-").filter { $0 != "a" } }
+    return self == other || parts(self) == parts(other)
+  }
 }
 
 /// The `[touch]` section of the config.
@@ -31,16 +74,25 @@ package struct TouchOptions: Equatable, Sendable {
   package init() {}
 }
 
+package enum WindowSystem: String, Keyword, Sendable {
+  case wayland, x11
+
+  package var backend: BackendKind { self == .wayland ? .wayland : .x11 }
+}
+
 /// How banners should reach the screen.
 package enum BackendChoice: Equatable, Sendable {
   case auto, drm, drmOwn, fbdev
+  case window(WindowSystem)
   case offscreen(Size)
 
-  package static let words: [String] = ["auto", "drm", "drm-own", "fbdev", "offscreen:WxH"]
+  package static let words: [String] = ["auto", "wayland", "x11", "drm", "drm-own", "fbdev", "offscreen:WxH"]
 
   package init(parsing text: String) throws {
     switch text.keyword {
     case "auto": self = .auto
+    case "wayland": self = .window(.wayland)
+    case "x11": self = .window(.x11)
     case "drm": self = .drm
     case "drm-own": self = .drmOwn
     case "fbdev": self = .fbdev

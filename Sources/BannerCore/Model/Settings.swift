@@ -9,6 +9,7 @@ package struct Settings: Equatable, Sendable {
   package var maxWait: Timeout = .after(.seconds(300))
   package var history: Int = Limits.history
   package var scale: Double?
+  package var wake: DisplayOptions.Wake = .critical
   package var slop: Length = .points(10)
   package var isCenterEnabled: Bool = false
   package var handleWidth: Length = .points(160)

@@ -11,7 +11,7 @@ final class Connection {
     case oneLong
   }
 
-  enum Role { case watcher, follower, other }
+  enum Role { case watcher, follower, session, other }
 
   /// A command up to this size is always read.
   static let shortCommand: Int = 4096
@@ -24,6 +24,8 @@ final class Connection {
   /// Its next command must wait for those.
   var isBusy: Bool = false
   var isWatching: Bool = false
+  /// Whether it has attached a window system, which lasts as long as it does.
+  var isSession: Bool = false
   var ration: Ration = .unlimited
   /// The banners whose events it gets even when it is not watching.
   var followed: Set<String> = []
@@ -49,7 +51,10 @@ final class Connection {
     outbox = isFIFO ? nil : Outbox()
   }
 
-  var role: Role { isWatching ? .watcher : followed.isEmpty ? .other : .follower }
+  /// The user at the other end; nil for the FIFO.
+  var user: uid_t? { descriptor.peer?.user }
+  var hasHungUp: Bool { outbox == nil }
+  var role: Role { isSession ? .session : isWatching ? .watcher : followed.isEmpty ? .other : .follower }
   var footprint: Int { framer.footprint + (outbox?.footprint ?? 0) }
   var unsent: Int { outbox?.unsent ?? 0 }
   var unreadEvents: Int { outbox?.unreadEvents ?? 0 }

@@ -25,6 +25,8 @@ final class Job {
   let reply: Outbox.Message?
   /// What `show` will show.
   var incoming: IncomingBanner?
+  /// The descriptor that came with `attach`.
+  var socket: Descriptor?
   var priority: Priority = .ordinary
   var survivesDismissAll: Bool = false
   var state: State = .waiting

@@ -85,9 +85,8 @@ package final class RuntimeDirectory {
   private func isServed(_ name: String) -> Bool { inodes[name] != nil && inodes[name] == inode(of: name) }
 
   private var isSocketServed: Bool {
-    guard let probe = try? UnixAddress.socket(), let address = try? UnixAddress(path + "/socket") else { return false }
-    probe.setNonBlocking()
-    return address.withPointer { connect(probe.raw, $0, $1) == 0 || errno == EAGAIN }
+    do { _ = try UnixAddress.connect(to: path + "/socket") } catch { return (error as? SystemError)?.code == EAGAIN }
+    return true
   }
 
   /// Only a directory of root's that holds nothing but our own files changes hands.

@@ -32,6 +32,9 @@ private struct MachineSurvey {
   /// How a daemon with these options would show banners.
   func predict(_ options: DisplayOptions) throws -> String {
     if case .offscreen(let size) = options.backend { return "banners are drawn offscreen, at \(size)" }
+    if case .window(let system) = options.backend {
+      return "banners will show through \(system.rawValue), once a session attaches"
+    }
     let nodes = try DisplayNodes(options)
     var worst = LeaseFailure.noCard
     for survey in nodes.cards.compactMap({ cards[$0] }) where options.backend != .fbdev {

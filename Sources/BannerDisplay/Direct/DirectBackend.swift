@@ -2,35 +2,62 @@
 package protocol TouchSource: AnyObject {
   var status: TouchStatus { get }
   var nextWake: Time? { get }
-  /// `output` is the connector that shows banners, if that is known.
-  func turn(at now: Time, isWanted: Bool, output: String?)
+  /// The outputs that show banners. Each touchscreen acts on one of them, or on none.
+  var outputs: [String] { get set }
+  func turn(at now: Time, isWanted: Bool)
   func close()
 }
 
-/// The back end for a machine with no window system: a plane, fbdev or memory, with the machine's own touchscreens.
+/// The back end for a machine with no window system: planes, fbdev or memory, with the machine's own touchscreens.
 package final class DirectBackend: Backend {
-  package let keeper: DisplayKeeper
+  /// A keeper, and its display as the viewer sees it.
+  private final class Screen {
+    let keeper: DisplayKeeper
+    /// The one that shows, or last did. A finger that is down when it goes still has to lift.
+    var output: DirectOutput?
+    var isLit: Bool = false
+    var lastWakeRequest: Int?
+
+    init(_ keeper: DisplayKeeper) { self.keeper = keeper }
+  }
+
   package private(set) var outputs: [any Output] = []
-  /// The one that shows, or last did. A finger that is down when it goes still has to lift.
-  private var output: DirectOutput?
+  private var screens: [Screen] = []
   private var touch: (source: any TouchSource, space: TouchOptions.Space)?
 
-  package init(keeper: DisplayKeeper) { self.keeper = keeper }
+  package init(keepers: [DisplayKeeper]) { screens = keepers.map(Screen.init) }
 
-  package var status: DisplayStatus { keeper.status }
+  package var keepers: [DisplayKeeper] { screens.map(\.keeper) }
   package var touchStatus: TouchStatus { touch?.source.status ?? TouchStatus(.off) }
-  package var isLooking: Bool { keeper.isLooking }
-  package var nextWake: Time? { .earliest(keeper.nextWake, touch?.source.nextWake) }
+  package var isLooking: Bool { screens.contains(where: \.keeper.isLooking) }
+  package var nextWake: Time? { screens.reduce(touch?.source.nextWake) { .earliest($0, $1.keeper.nextWake) } }
+
+  /// It is on if any of its outputs is.
+  package var status: DisplayStatus {
+    let lit = screens.map(\.keeper.status).filter { $0.outage == nil }
+    return lit.isEmpty
+      ? screens.first?.keeper.status ?? DisplayStatus(outage: .dark) : DisplayStatus(outputs: lit.flatMap(\.outputs))
+  }
+
+  /// Takes these keepers, one for each output, and closes the rest.
+  package func use(keepers: [DisplayKeeper]) {
+    let old = screens
+    screens = keepers.map { keeper in old.first { $0.keeper === keeper } ?? Screen(keeper) }
+    publishOutputs()
+    for gone in old where !screens.contains(where: { $0 === gone }) { gone.keeper.abandon(at: .now) }
+  }
 
   /// Closes the source in use, and takes this one. It must pass its touches to `deliver`.
   package func use(touch source: (any TouchSource)?, space: TouchOptions.Space) {
     touch?.source.close()
     touch = source.map { ($0, space) }
+    publishOutputs()
   }
 
-  /// Takes a touch in the calibrated unit square, and says whether it is ours.
-  package func deliver(_ report: Touch) -> Bool {
-    guard let output else { return false }
+  /// Takes a touch in the calibrated unit square of an output, by default the first, and says whether it is ours.
+  package func deliver(_ report: Touch, on name: String?) -> Bool {
+    let known = screens.lazy.compactMap(\.output)
+    guard let output = known.first(where: { $0.info.name == name }) ?? known.first else { return false }
     let info = output.info
     let unit = touch?.space == .panel ? info.rotation.inverse.turn(unit: report.point) : report.point
     let point = Point(x: unit.x * Double(info.size.width), y: unit.y * Double(info.size.height))
@@ -38,33 +65,53 @@ package final class DirectBackend: Backend {
   }
 
   package func turn(demand: Demand, at now: Time) {
-    keeper.turn(at: now, isNeeded: demand.pixels)
+    for screen in screens {
+      screen.keeper.turn(at: now, isNeeded: demand.pixels)
+      guard let request = demand.wakeRequest, request > screen.lastWakeRequest ?? 0, let display = screen.keeper.display
+      else { continue }
+      screen.lastWakeRequest = request
+      display.unblank()
+    }
     updateOutputs()
-    touch?.source.turn(at: now, isWanted: demand.touch, output: keeper.display?.outputName)
+    touch?.source.turn(at: now, isWanted: demand.touch)
   }
 
   package func whenKnown(at now: Time, _ body: @escaping () -> Void) {
-    keeper.whenKnown(at: now) { [self] in
+    var unknown = screens.count + 1
+    func noteKnown() {
+      unknown -= 1
+      guard unknown == 0 else { return }
       updateOutputs()
       body()
     }
+    for screen in screens { screen.keeper.whenKnown(at: now, noteKnown) }
+    noteKnown()
   }
 
   package func close() {
     use(touch: nil, space: .panel)
-    keeper.close(at: .now)
-    outputs = []
+    use(keepers: [])
   }
 
   private func updateOutputs() {
-    guard let display = keeper.display, display.health == .on, let info = keeper.status.output else {
-      if !outputs.isEmpty { outputs = [] }
-      return
+    var hasChanged = false
+    for screen in screens {
+      guard let display = screen.keeper.display, display.health == .on, let info = screen.keeper.status.output else {
+        hasChanged = hasChanged || screen.isLit
+        screen.isLit = false
+        continue
+      }
+      guard !screen.isLit || screen.output?.display !== display || screen.output?.info != info else { continue }
+      screen.output = DirectOutput(display, info: info)
+      screen.isLit = true
+      hasChanged = true
     }
-    guard outputs.isEmpty || output?.display !== display || output?.info != info else { return }
-    let fresh = DirectOutput(display, info: info)
-    output = fresh
-    outputs = [fresh]
+    if hasChanged { publishOutputs() }
+  }
+
+  private func publishOutputs() {
+    outputs = screens.filter(\.isLit).compactMap(\.output)
+    touch?.source.outputs = screens.compactMap(\.output?.info.name)
   }
 }
 

@@ -28,12 +28,15 @@ package protocol DirectDisplay: AnyObject {
   func rest() -> Bool
   /// Ends a rest, and calls `done` once `health` is up to date.
   func wake(then done: @escaping () -> Void)
+  /// Lights a blanked screen, if that is ours to do. Beside a KMS app it is not.
+  func unblank()
   /// Leaves the screen as the app has it.
   func close()
 }
 
 extension DirectDisplay {
   package var outputName: String? { nil }
+  package func unblank() {}
   package func rest() -> Bool { false }
   package func wake(then done: @escaping () -> Void) { done() }
 }

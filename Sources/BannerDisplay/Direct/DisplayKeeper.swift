@@ -25,8 +25,8 @@ package final class DisplayKeeper {
   private let loop: EventLoop
   private let worker: any WorkQueue
   private let clock: () -> Time
-  private var source: any DisplaySource
-  private var rotation: Rotation?
+  private let source: any DisplaySource
+  private let rotation: Rotation?
   private var state: State = .idle
   /// Nil while there is something to show.
   private var wantedUntil: Time? = .zero
@@ -79,17 +79,12 @@ package final class DisplayKeeper {
     }
   }
 
-  package func use(_ source: any DisplaySource, rotation: Rotation?, at now: Time) {
-    self.source = source
-    self.rotation = rotation
-    want(at: now)
-    if case .looking(let stopgap) = state {
-      stopgap?.close()
-      state = .looking(stopgap: nil)
-    } else {
-      close(at: now)
-      look()
-    }
+  /// Closes the display for good. Nobody is left waiting for it.
+  package func abandon(at now: Time) {
+    close(at: now)
+    let ready = waiters ?? []
+    waiters = nil
+    for body in ready { body() }
   }
 
   /// Calls `body` once `status` is up to date, which after idling takes a look.
@@ -129,7 +124,7 @@ package final class DisplayKeeper {
     }
   }
 
-  package func close(at now: Time) {
+  private func close(at now: Time) {
     held?.close()
     state = .idle
     lastChange = now
@@ -162,7 +157,8 @@ package final class DisplayKeeper {
   private func describe(_ display: any DirectDisplay) {
     let turn = rotation ?? display.orientation
     let name = display.outputName ?? display.backend.rawValue
-    status.output = OutputInfo(name: name, size: turn.turn(display.panel), rotation: turn, backend: display.backend)
+    let info = OutputInfo(name: name, size: turn.turn(display.panel), rotation: turn, backend: display.backend)
+    if status.output != info { status.outputs = [info] }
     if case .out(let outage) = display.health { status.outage = outage } else { status.outage = nil }
   }
 
@@ -190,9 +186,8 @@ package final class DisplayKeeper {
     worker.run { [isUpgrade = stopgap != nil] in
       Result { isUpgrade ? source.openBetter() : try source.open() }
     } then: { [self] result in
-      guard case .looking = state, source === self.source else {
+      guard case .looking = state else {
         try? result.get()?.close()
-        if case .looking = state { look() }
         return
       }
       adopt(result, at: clock())

@@ -18,9 +18,17 @@ package struct DisplayNodes {
     }
     guard let output = options.output else { return }
     let choices = cards.flatMap(Self.outputs)
-    cards.removeAll { !Self.outputs(ofCard: $0).contains { $0.keyword == output.keyword } }
+    cards.removeAll { !Self.outputs(ofCard: $0).contains(where: output.namesSameOutput) }
     guard !cards.isEmpty else { throw Self.wrong("output", output, choices) }
     framebuffers = cards.flatMap(Self.framebuffers).filter(framebuffers.contains)
+  }
+
+  /// The outputs that have a screen plugged in, each with its card.
+  package var connected: [(name: String, card: Int32)] {
+    cards.flatMap { card in
+      Self.outputs(ofCard: card).filter { Files.text("/sys/class/drm/card\(card)-\($0)/status") != "disconnected" }.map
+      { ($0, card) }
+    }
   }
 
   package static func path(ofCard number: Int32) -> String { "/dev/dri/card\(number)" }

@@ -24,9 +24,14 @@ package final class MachineDisplays: DisplaySource {
   private let lessor: Lessor
   private let directory: String?
   private let worker: any WorkQueue
+  private let sharesCard: Bool
   private var lastOrientation: Rotation?
 
-  package init(options: DisplayOptions, lessor: Lessor, directory: String?, worker: any WorkQueue) {
+  /// With `sharesCard`, other outputs of the card show banners too, and need some of its planes.
+  package init(
+    options: DisplayOptions, sharesCard: Bool = false, lessor: Lessor, directory: String?, worker: any WorkQueue
+  ) {
+    self.sharesCard = sharesCard
     self.options = options
     self.lessor = lessor
     self.directory = directory
@@ -69,7 +74,7 @@ package final class MachineDisplays: DisplaySource {
     case .given(let given): lease = given
     case .master(let master): lease = try Leasing.lease(from: master, output: key)
     case .helper(let helper):
-      (lease, holder) = try helper.lease(cards: DisplayNodes(options).cards, output: key)
+      (lease, holder) = try helper.lease(cards: DisplayNodes(options).cards, output: key, sharesCard: sharesCard)
     }
     let card = try DRMCard(lease: lease, output: key)
     lastOrientation = card.orientation

@@ -58,6 +58,8 @@ package final class Framebuffer {
     if kn_fb_variable(file.raw, &variable) == 0 { kn_fb_pan(file.raw, &variable) }
   }
 
+  func unblank() { kn_fb_unblank(file.raw) }
+
   /// The sysfs directories of the outputs behind it; none unless it is a DRM card's.
   var outputs: [String] {
     Files.matching("/sys/class/graphics/\((Files.realPath(path) ?? path).lastComponent)/device/drm/card*/card*-*")

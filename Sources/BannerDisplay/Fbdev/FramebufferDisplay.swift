@@ -16,6 +16,8 @@ final class FramebufferDisplay: DirectDisplay {
   private let device: Framebuffer
   private let layout: Framebuffer.Layout
   private let outputs: [String]
+  /// One framebuffer may show on several connectors, and is named for the first.
+  let outputName: String?
   private let memory: Mapping
   private let storePath: String?
   private let saveUnder: SaveUnder
@@ -34,6 +36,7 @@ final class FramebufferDisplay: DirectDisplay {
     self.device = device
     self.orientation = orientation
     outputs = device.outputs
+    outputName = outputs.first { Files.text($0 + "/status") != "disconnected" }?.lastComponent.parted(at: "-")?.tail
     memory = try Mapping(device.file.raw, size: layout.pitch * layout.rows)
     // A mapped file that cannot grow would end the process, so with little room the pixels stay in memory.
     var room = statvfs()
@@ -76,6 +79,14 @@ final class FramebufferDisplay: DirectDisplay {
     }
     guard followPan() else { return }
     for area in damage.areas { saveUnder.show(frame, rows: area.y..<area.maxY, origin: origin, isDamaged: true) }
+  }
+
+  func unblank() {
+    // Where there is no DRM, nothing tells whether it is blanked.
+    guard health == .out(.dark) || outputs.isEmpty else { return }
+    device.unblank()
+    nextCheck = .zero
+    nextPoll = .zero
   }
 
   func close() {

@@ -6,12 +6,14 @@ import Glibc
 /// request together with its reply.
 package final class LeaseHelper: InputBroker, @unchecked Sendable {
   enum Verb: Int32 {
-    /// A card and an output; gives a lease and the holder's pidfd.
+    /// A card, an output, and whether the card is shared; gives a lease and the holder's pidfd.
     case lease = 1
     /// The event numbers of a touchscreen and its clone (-1 for none), and whether the clone is published.
     case readers
     /// Gives /dev/uinput.
     case uinput
+    /// A card and a user; answers 0 if a process of that user holds it.
+    case holder
   }
 
   /// A serial number, a verb or a result, and the arguments.
@@ -37,16 +39,22 @@ package final class LeaseHelper: InputBroker, @unchecked Sendable {
   /// Ends the helper, when there will be no use for it.
   package func dismiss() { shutdown(socket.raw, Int32(SHUT_RDWR)) }
 
-  func lease(cards: [Int32], output: Int32) throws(LeaseFailure) -> (
+  func lease(cards: [Int32], output: Int32, sharesCard: Bool) throws(LeaseFailure) -> (
     lease: Descriptor, holder: Descriptor
   ) {
     var worst = LeaseFailure.noCard
     for card in cards {
-      let (result, files) = ask(.lease, card, output) ?? (LeaseFailure.helperGone.rawValue, [])
+      let (result, files) = ask(.lease, card, output, sharesCard ? 1 : 0) ?? (LeaseFailure.helperGone.rawValue, [])
       if files.count == 2 { return (files[0], files[1]) }
       if result > worst.rawValue { worst = LeaseFailure(rawValue: result) ?? .refused }
     }
     throw worst
+  }
+
+  /// Whether a program of this user holds a display.
+  package func isDisplayHeld(by user: uid_t) -> Bool {
+    let cards = (try? DisplayNodes(DisplayOptions()))?.cards ?? []
+    return cards.contains { ask(.holder, $0, Int32(bitPattern: user))?.result == 0 }
   }
 
   package func readers(of real: String, clone: String?, isPublished: Bool) -> Readers {

@@ -55,7 +55,7 @@ struct LeaseServer {
       do throws(LeaseFailure) {
         let found = try Leasing.withMaster(ofCard: request[2], likely: lastHolder, ignoring: daemon) {
           master throws(LeaseFailure) in
-          try Leasing.lease(from: master, output: request[3])
+          try Leasing.lease(from: master, output: request[3], sharesCard: request[4] != 0)
         }
         lastHolder = found.pid
         return (0, [found.value, found.process])
@@ -66,6 +66,9 @@ struct LeaseServer {
       guard let real = DeviceNode("/dev/input/event\(request[2])") else { return (Readers.unknown.code, []) }
       let clone = DeviceNode("/dev/input/event\(request[3])")
       return (Readers(of: real, clone: clone, isPublished: request[4] != 0, ignoring: daemon).code, [])
+    case .holder:
+      let found = try? Leasing.survey(card: request[2], ignoring: daemon, user: uid_t(bitPattern: request[3]))
+      return (found == nil ? ESRCH : 0, [])
     case .uinput:
       let file = open("/dev/uinput", O_RDWR | O_CLOEXEC)
       return file < 0 ? (errno, []) : (0, [Descriptor(owning: file)])

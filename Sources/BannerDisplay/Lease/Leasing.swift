@@ -37,7 +37,7 @@ package enum LeaseFailure: Int32, Error, CustomStringConvertible {
       )
     case .noPlane:
       Outage(
-        "this hardware has no overlay plane, so nothing can show above a KMS app; run the app on fbdev, or draw banners inside it with the KioskBanner library"
+        "this hardware has no overlay plane, so nothing can show above a KMS app; under X11, labwc or sway, use kiosk-notify session; else run the app on fbdev, or draw banners inside it with the KioskBanner library"
       )
     }
   }
@@ -47,11 +47,12 @@ package enum LeaseFailure: Int32, Error, CustomStringConvertible {
 package enum Leasing {
   /// Leases an output from a master's descriptor, with every plane that can serve it. The app keeps the full use of
   /// them all; having them lets us see which it uses, and move to another with no new lease.
-  static func lease(from master: Int32, output key: Int32) throws(LeaseFailure) -> Descriptor {
+  static func lease(from master: Int32, output key: Int32, sharesCard: Bool = false) throws(LeaseFailure) -> Descriptor
+  {
     guard drmIsMaster(master) != 0 else { throw showsOwnPicture(master) ? .leftOnScreen : .noMaster }
     guard let survey = try? CardSurvey(card: master), !survey.crtcs.isEmpty else { throw .noMaster }
     let output = try survey.choose(output: key)
-    let planes = survey.planes.filter { $0.kind != .cursor && $0.crtcs & output.crtcBit != 0 }
+    let planes = survey.planesToLease(for: output, sharesCard: sharesCard)
     let objects = [output.id, output.crtc] + planes.map(\.id)
     var lessee: UInt32 = 0
     let result = drmModeCreateLease(master, objects, Int32(objects.count), O_CLOEXEC | O_NONBLOCK, &lessee)
@@ -73,8 +74,9 @@ package enum Leasing {
 
   /// Borrows the descriptor of a card's master for the length of `body`, which is kept short: while we hold it, an
   /// app that restarts cannot become master. The process `likely` is tried first, and `ignored` not at all.
+  /// With a `user`, only that user's are.
   package static func withMaster<Value>(
-    ofCard number: Int32, likely: pid_t? = nil, ignoring ignored: pid_t = 0,
+    ofCard number: Int32, likely: pid_t? = nil, ignoring ignored: pid_t = 0, user: uid_t? = nil,
     _ body: (_ master: Int32) throws(LeaseFailure) -> Value
   ) throws(LeaseFailure) -> (value: Value, pid: pid_t, process: Descriptor) {
     guard let node = DeviceNode(DisplayNodes.path(ofCard: number)) else { throw .noCard }
@@ -101,17 +103,18 @@ package enum Leasing {
     }
     if let likely, let found = attempt(likely) { return found }
     // Newest first: seatd and logind hold the app's file too, but they are older, and outlive it.
-    for pid in Processes.all.reversed() where pid != ignored && pid != likely {
+    for pid in Processes.all.reversed()
+    where pid != ignored && pid != likely && (user == nil || Processes.user(of: pid) == user) {
       if let found = attempt(pid) { return found }
     }
     throw failure
   }
 
   /// Looks at a card through its master. The daemon's lease would pass for one, and show only its own plane.
-  package static func survey(card number: Int32, ignoring daemon: pid_t) throws(LeaseFailure) -> (
+  package static func survey(card number: Int32, ignoring daemon: pid_t, user: uid_t? = nil) throws(LeaseFailure) -> (
     survey: CardSurvey, pid: pid_t
   ) {
-    let found = try withMaster(ofCard: number, ignoring: daemon) { master throws(LeaseFailure) in
+    let found = try withMaster(ofCard: number, ignoring: daemon, user: user) { master throws(LeaseFailure) in
       guard drmIsMaster(master) != 0, let survey = try? CardSurvey(card: master), !survey.crtcs.isEmpty else {
         throw .noMaster
       }

@@ -71,6 +71,19 @@ package struct CardSurvey {
     return output
   }
 
+  /// A plane can be in only one lease. So on a card that is shared, one that could serve several lit outputs goes to
+  /// the one that it serves now, and the free ones are dealt out in turn.
+  package func planesToLease(for output: Output, sharesCard: Bool) -> [Plane] {
+    let serving = planes.filter { $0.kind != .cursor && $0.crtcs & output.crtcBit != 0 }
+    guard sharesCard else { return serving }
+    let overlays = planes.overlays(onCRTC: .max)
+    return serving.filter { plane in
+      let rivals = outputs.filter { $0.isLit && plane.crtcs & $0.crtcBit != 0 }
+      let turn = overlays.firstIndex(of: plane) ?? 0
+      return (plane.framebuffer != 0 ? plane.crtc : rivals[turn % rivals.count].crtc) == output.crtc
+    }
+  }
+
   package static func name(ofOutput key: Int32) -> String {
     let type = drmModeGetConnectorTypeName(UInt32(truncatingIfNeeded: key >> 16)).map { String(cString: $0) }
     return "\(type ?? "Unknown")-\(key & 0xFFFF)"
@@ -78,7 +91,7 @@ package struct CardSurvey {
 
   package static func key(ofOutput name: String) -> Int32? {
     guard let number = name.split(separator: "-").last.flatMap({ UInt16($0) }) else { return nil }
-    return (0..<32).map { $0 << 16 | Int32(number) }.first { self.name(ofOutput: $0).keyword == name.keyword }
+    return (0..<32).map { $0 << 16 | Int32(number) }.first { self.name(ofOutput: $0).namesSameOutput(as: name) }
   }
 }
 

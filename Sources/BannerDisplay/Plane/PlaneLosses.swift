@@ -8,7 +8,7 @@ struct PlaneLosses {
 
   static let outage: Outage = Outage(
     "the app switches off every plane that is not its own, so banners wait; "
-      + "for labwc or another wlroots compositor, start it without WLR_DRM_FORCE_LIBLIFTOFF=1")
+      + "under labwc or sway, run kiosk-notify session; or start it without WLR_DRM_FORCE_LIBLIFTOFF=1")
 
   private var recent: [Time] = []
   private var truceEnd: Time?

@@ -13,7 +13,7 @@ extension Mask {
 
 /// Drawing on a picture. Everything is clipped to it.
 extension Picture {
-  func draw(_ source: Picture, x: Int, y: Int, clip: Rect? = nil) {
+  package func draw(_ source: Picture, x: Int, y: Int, clip: Rect? = nil) {
     let area = Rect(x: x, y: y, size: source.size).intersection(bounds).intersection(clip ?? bounds)
     for line in area.y..<area.maxY {
       Blitter.best.over(row(line) + area.x, source.row(line - y) + (area.x - x), count: area.width)

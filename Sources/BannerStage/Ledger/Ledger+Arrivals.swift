@@ -27,7 +27,9 @@ extension Ledger {
       throw Problem("\(Limits.waiting) sticky or critical banners are waiting already; dismiss some of them first")
     }
     if banner.id == nil { numbering.resume(at: numbering.next + 1) }
-    queue.insert(LiveBanner(serial: nextSerial(), styled: styled, at: now))
+    let live = LiveBanner(serial: nextSerial(), styled: styled, at: now)
+    queue.insert(live)
+    noteArrival(of: live)
     if styled.isAlarm { noteDurableChange() }
     return Arrival(id: styled.id, isReplacement: false)
   }
@@ -90,6 +92,7 @@ extension Ledger {
     banner.waitingSince = now
     banner.restartTimer()
     if wasWaiting { queue.insert(banner) }
+    noteArrival(of: banner)
   }
 
   /// The serial lives on with the new banner, so the old one needs another.

@@ -20,6 +20,8 @@ package final class Ledger {
   /// Oldest first.
   private(set) var history: [ClosedBanner] = []
   var events: [Event] = []
+  /// The live banners that may light a blanked screen, each with a number that is new whenever it comes again.
+  var wakers: [(banner: LiveBanner, number: Int)] = []
   private var lastSerial: Int = 0
 
   init(settings: Settings, now: Time, numbering: Numbering) {
@@ -42,6 +44,18 @@ package final class Ledger {
   func nextSerial() -> Int {
     lastSerial += 1
     return lastSerial
+  }
+
+  /// A number that is new whenever a banner has come that should light the screen; nil while there is none. So each
+  /// wakes the screen once, and does not fight whoever blanks it later.
+  package var wakeRequest: Int? { wakers.last { !isPaused || $0.banner.styled.isCritical }?.number }
+
+  func noteArrival(of banner: LiveBanner) {
+    wakers.removeAll { $0.banner === banner }
+    let wakes =
+      settings.wake == .all
+      ? !banner.styled.isBadge || banner.styled.isCritical : settings.wake == .critical && banner.styled.isCritical
+    if wakes { wakers.append((banner, nextSerial())) }
   }
 
   func noteDurableChange() { durableRevision += 1 }
@@ -97,6 +111,7 @@ package final class Ledger {
   func close(_ banner: LiveBanner, _ reason: CloseReason, key: String? = nil) {
     guard !banner.isClosed else { return }
     banner.isClosed = true
+    wakers.removeAll { $0.banner === banner }
     if !queue.remove(banner) { showing.removeAll { $0 === banner } }
     let styled = banner.styled
     if let key { events.append(.action(id: styled.id, key: key)) }

@@ -123,6 +123,7 @@ extension Ledger {
       banner.arrived = item.time - epoch
       banner.hasShown = item.hasShown
       queue.insert(banner)
+      noteArrival(of: banner)
     }
     numbering.resume(at: state.nextID)
     barPages = Array(state.pages.prefix(Limits.barPages))

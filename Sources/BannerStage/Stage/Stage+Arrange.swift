@@ -24,14 +24,16 @@ extension Stage {
   /// Chooses the banners that show, and moves each toward its place.
   func arrange() {
     let context = context
-    let staying = visible.filter { !$0.isLeaving && (!center.isOpen || $0.styled.showsAnyway) }
+    let staying = visible.filter {
+      !$0.isLeaving && isMeant(by: $0.styled) && (!center.isOpen || $0.styled.showsAnyway)
+    }
     let layout = Layout(screen: screen, bar: bar.pages.isEmpty ? .empty : Bar.frame(context))
     var admission = Admission(showing: staying.map(Candidate.init), layout: layout, context: context)
     let isHolding = ledger.isPaused || center.isOut
     // What shows on another output has been let through already, so `pause` does not hold it.
     let elsewhere = ledger.showing.filter { index(of: $0) == nil && (!center.isOut || $0.styled.showsAnyway) }
-    admission.admit(from: elsewhere, measured: refused) { _ in true }
-    admission.admit(from: ledger.queue.banners, measured: refused) { !isHolding || $0.showsAnyway }
+    admission.admit(from: elsewhere, measured: refused, where: isMeant)
+    admission.admit(from: ledger.queue.banners, measured: refused) { (!isHolding || $0.showsAnyway) && isMeant(by: $0) }
     refused = admission.refused
 
     for index in visible.indices where !visible[index].isLeaving {
@@ -84,13 +86,15 @@ extension Stage {
   func countOverflows() {
     let old = overflows
     overflows = []
-    let elsewhere = ledger.showing.filter { index(of: $0) == nil }
+    let elsewhere = ledger.showing.filter { index(of: $0) == nil && isMeant(by: $0.styled) }
     guard !ledger.queue.banners.isEmpty || !elsewhere.isEmpty, !center.isOut else { return }
     let isPaused = ledger.isPaused
     for shown in visible where !shown.isLeaving && !shown.styled.isBadge {
       let position = shown.styled.position
       guard !overflows.contains(where: { $0.position == position }) else { continue }
-      let waiting = ledger.queue.banners.count { $0.styled.position == position && (!isPaused || $0.styled.isCritical) }
+      let waiting = ledger.queue.banners.count {
+        $0.styled.position == position && (!isPaused || $0.styled.isCritical) && isMeant(by: $0.styled)
+      }
       let count = waiting + elsewhere.count { $0.styled.position == position }
       guard count > 0 else { continue }
       let known = old.first { $0.count == count }?.card

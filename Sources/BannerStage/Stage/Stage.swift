@@ -5,6 +5,8 @@ package final class Stage {
   package private(set) var screen: Screen
   let ledger: Ledger
   private var measure: Measure
+  /// The names of the other outputs.
+  var neighbours: [String] = []
 
   /// In stacking order, with those that are on their way out.
   var visible: [VisibleBanner] = []
@@ -37,6 +39,12 @@ package final class Stage {
     for index in visible.indices { wake = .earliest(wake, visible[index].nextWake(after: now)) }
     for finger in fingers { wake = .earliest(wake, finger.stuckAt) }
     return wake
+  }
+
+  /// A banner that names an output shows on that one alone, and if there is no such output, on all.
+  func isMeant(by styled: StyledBanner) -> Bool {
+    guard let wanted = styled.banner.output else { return true }
+    return wanted.namesSameOutput(as: name) || !neighbours.contains(where: wanted.namesSameOutput)
   }
 
   /// Where in `visible` a banner is, unless it is leaving.

@@ -20,6 +20,10 @@ extern const int KN_O_PATH;
 int kn_pidfd_open(pid_t pid);
 int kn_pidfd_getfd(int pidfd, int fd);
 int kn_memfd_create(const char *name);
+// A memfd of `size` bytes that nobody can shrink, so that a mapping of it is safe to share.
+int kn_sealed_memfd(const char *name, off_t size);
+// Who made the other end of a Unix socket.
+int kn_peer(int socket, pid_t *pid, uid_t *uid);
 int kn_accept(int listener);
 int kn_prctl(int option, unsigned long value);
 int kn_close_range(unsigned first, unsigned last);
@@ -47,5 +51,6 @@ int kn_uinput_set_phys(int fd, const char *phys);
 
 int kn_fb_variable(int fd, struct fb_var_screeninfo *info);
 int kn_fb_pan(int fd, struct fb_var_screeninfo *info);
+int kn_fb_unblank(int fd);
 int kn_fb_fixed(int fd, struct fb_fix_screeninfo *info);
 int kn_fb_vblank(int fd, struct fb_vblank *info);

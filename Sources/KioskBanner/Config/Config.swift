@@ -8,6 +8,8 @@ package struct Config: Equatable, Sendable {
   package var settings: Settings = Settings()
   package var display: DisplayOptions = DisplayOptions()
   package var touch: TouchOptions = TouchOptions()
+  /// The names or numbers of those who may attach a session, besides those who always may.
+  package var users: [String] = []
   package var iconDirectories: [String] = ["/etc/kiosk-notify/icons", "/usr/share/icons", "/usr/share/pixmaps"]
   package var fonts: [String] = []
   package var rules: [Rule] = []

@@ -2,7 +2,7 @@
 package struct ConfigReader {
   /// The keys of each section that has no name.
   package static let keys: [String: [String]] = [
-    "display": ["backend", "device", "output", "rotation", "scale", "alpha", "dirty"],
+    "display": ["backend", "device", "output", "rotation", "scale", "alpha", "dirty", "users", "wake"],
     "touch": ["mode", "device", "slop", "space"],
     "banners": [
       "style", "critical-style", "position", "timeout", "max-visible", "max-wait", "history", "icon-dirs", "fonts",
@@ -60,7 +60,9 @@ package struct ConfigReader {
     switch (section, key) {
     case ("display", "backend"): config.display.backend = try BackendChoice(parsing: text)
     case ("display", "device"): config.display.device = chosen
-    case ("display", "output"): config.display.output = chosen
+    case ("display", "output"): config.display.outputs = OutputChoice(parsing: text)
+    case ("display", "users"): config.users = text.split { $0 == "," || $0.isWhitespace }.map(String.init)
+    case ("display", "wake"): config.settings.wake = try .init(parsing: text)
     case ("display", "rotation"):
       guard isAuto || Rotation(rawValue: text) != nil else {
         throw Problem(word: text, choices: ["auto"] + Rotation.words)

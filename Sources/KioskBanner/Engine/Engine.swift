@@ -115,6 +115,10 @@ package final class Engine {
     warnings += incoming.warnings
     let arrival = try stages.show(incoming.banner, picture: incoming.picture)
     warnings += fontWarnings(for: incoming.banner)
+    let outputs = stages.stages.map(\.name)
+    if let wanted = incoming.banner.output, !outputs.isEmpty, !outputs.contains(where: wanted.namesSameOutput) {
+      warnings.append("output: \(Problem(word: wanted, choices: outputs)); showing it on every one")
+    }
     if !ledger.isLive(id: arrival.id) {
       warnings.append("the banner was dropped, because \(Limits.waiting) that matter more are waiting")
     }
@@ -139,6 +143,7 @@ package final class Engine {
     case .screenshot: return try screenshotJob()()
     // These are about whoever runs the engine, who answers them.
     case .status, .watch, .reload: break
+    case .attach: throw Problem("attach is only for kiosk-notify session, and a running daemon")
     case .wait, .snapshot, .touch:
       throw Problem("wait, snapshot and touch are only for scripts given to kiosk-notify replay")
     }

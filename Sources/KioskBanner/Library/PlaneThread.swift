@@ -26,7 +26,7 @@ final class PlaneThread: @unchecked Sendable {
     options.backend = .drm
     let source = MachineDisplays(options: options, lessor: .master(master), directory: nil, worker: worker)
     backend = DirectBackend(
-      keeper: DisplayKeeper(source: source, rotation: options.rotation, loop: loop, worker: worker))
+      keepers: [DisplayKeeper(source: source, rotation: options.rotation, loop: loop, worker: worker)])
     presenter = shared.use { Presenter(stages: $0.stages) }
     backend.whenKnown(at: .now) {}
     worker.finishAll()

@@ -68,7 +68,7 @@ package final class ScriptPlayer {
     case .touch(let phase, let finger, let given): try touch(phase, finger: finger, at: given)
     case .status:
       return .status(
-        Status(display: DisplayStatus(output: screen), touch: TouchStatus(.script), banners: engine.stages.status))
+        Status(display: DisplayStatus(outputs: [screen]), touch: TouchStatus(.script), banners: engine.stages.status))
     default: return try engine.perform(command, warnings: &warnings)
     }
     return .done

@@ -25,6 +25,7 @@ extension Flag {
     Flag(nil, "touch", "MODE", "What a finger does:", choices: TouchMode.words, field: .touch),
     Flag("a", "app-name", "NAME", "The sender, for rules and history.", field: .app),
     Flag("e", "transient", nil, "Keep it out of history.", field: .transient),
+    Flag(nil, "screen", "NAME", "Show it on this output only, such as HDMI-A-1.", field: .output),
     Flag(nil, "tag", "TAG", "Replace this app's live banner with the same tag.", field: .tag),
     Flag(nil, "resident", nil, "Stay on screen when a button is pressed.", field: .resident),
     Flag("r", "replace-id", "ID", "The same as --id, but 0 is a new banner.", field: .id),

@@ -52,7 +52,7 @@ enum Help {
       .I SUBCOMMAND
       .RI [ OPTIONS ]
       .SH DESCRIPTION
-      The daemon slides banners over an unmodified app that runs straight on DRM or the framebuffer.
+      The daemon slides banners over an unmodified app that runs on Wayland, X11, DRM or the framebuffer.
       The other subcommands talk to it. Run under the name notify\\-send, the program is
       .BR send ,
       and takes the options of libnotify.

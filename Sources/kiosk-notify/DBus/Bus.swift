@@ -110,7 +110,14 @@ final class Bus {
   /// Readable when there are messages.
   private(set) var descriptor: Int32 = -1
 
-  init(owning name: String) throws {
+  /// Whether this session has a bus. Without one, libdbus would start one of its own on the X server.
+  static var exists: Bool {
+    let userBus = String(environment: "XDG_RUNTIME_DIR").flatMap { Files.status($0 + "/bus") }
+    return String(environment: "DBUS_SESSION_BUS_ADDRESS") != nil || userBus != nil
+  }
+
+  /// With `waits`, the name may also become ours later.
+  init(owning name: String, waits: Bool) throws {
     var error = DBusError()
     defer { dbus_error_free(&error) }
     var cause: String {
@@ -122,10 +129,10 @@ final class Bus {
     self.connection = connection
     self.name = name
     dbus_connection_set_exit_on_disconnect(connection, 0)
-    guard
-      dbus_bus_request_name(connection, name, UInt32(DBUS_NAME_FLAG_DO_NOT_QUEUE), &error)
-        == DBUS_REQUEST_NAME_REPLY_PRIMARY_OWNER
-    else { throw Problem("\(name) cannot be owned: \(cause)") }
+    let result = dbus_bus_request_name(connection, name, waits ? 0 : UInt32(DBUS_NAME_FLAG_DO_NOT_QUEUE), &error)
+    guard result == DBUS_REQUEST_NAME_REPLY_PRIMARY_OWNER || result == DBUS_REQUEST_NAME_REPLY_IN_QUEUE else {
+      throw Problem("\(name) cannot be owned: \(cause)")
+    }
     dbus_connection_get_unix_fd(connection, &descriptor)
   }
 

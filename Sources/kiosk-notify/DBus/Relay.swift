@@ -51,8 +51,9 @@ final class Relay {
   /// Ids that were closed while the daemon was away. It may bring them back from its saved state.
   private var stale: [String] = []
 
-  init(directory: String?) throws {
-    bus = try Bus(owning: Self.name)
+  /// With `waitsForName`, another notification daemon is no error, and we take over when it ends.
+  init(directory: String?, waitsForName: Bool = false) throws {
+    bus = try Bus(owning: Self.name, waits: waitsForName)
     self.directory = directory
   }
 

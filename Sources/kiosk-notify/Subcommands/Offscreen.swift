@@ -16,8 +16,9 @@ extension Subcommand {
       let write = try arguments.output()
       try given.requireContent()
       let banner = try Banner(fields: Fields(given.json), warnings: &warnings)
-      let picture = try Engine.render(banner, size: size, theme: theme(for: arguments), warnings: &warnings)
-      warn(about: warnings)
+      let theme = try theme(for: arguments)
+      let picture = try Engine.render(banner, size: size, theme: theme, warnings: &warnings)
+      warn(about: warnings.filter { !theme.warnings.contains($0) })
       try write(picture.png())
     }
   }

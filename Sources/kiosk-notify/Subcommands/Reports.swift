@@ -39,10 +39,16 @@ extension Subcommand {
   private static func rows(for status: Status) -> [[String]] {
     let banners = status.banners
     let daemon = status.daemon ?? DaemonStatus()
-    let screen = status.display.output.map { "\($0.backend.rawValue), \($0.size), turned \($0.rotation.degrees)°" }
+    let outputs = status.display.outputs
+    let screens = outputs.map {
+      "\($0.backend.rawValue), \($0.size), turned \($0.rotation.degrees)°" + (outputs.count > 1 ? " (\($0.name))" : "")
+    }
     let counters = DaemonStatus.Counter.allCases.map { "\($0.rawValue) \(daemon.counters[$0, default: 0])" }
     let rows = [
-      ["display", "\(status.display.state.rawValue): \(status.display.outage?.reason ?? screen ?? "")"],
+      [
+        "display",
+        "\(status.display.state.rawValue): \(status.display.outage?.reason ?? screens.joined(separator: "; "))",
+      ],
       ["touch", [status.touch.state.rawValue, status.touch.trouble].compactMap { $0 }.joined(separator: ": ")],
       ["banners", "\(banners.visible) visible, \(banners.waiting) waiting, \(banners.history) in history"],
       ["paused", banners.isPaused ? "yes" : "no"],

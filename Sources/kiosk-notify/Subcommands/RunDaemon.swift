@@ -28,7 +28,7 @@ extension Subcommand {
   }
 
   /// Standard output may be a pipe that nobody reads, and the loop must not wait for it.
-  private static func announceReady() {
+  static func announceReady() {
     var output = pollfd(fd: STDOUT_FILENO, events: Int16(POLLOUT), revents: 0)
     if poll(&output, 1, 0) == 1 {
       try? say("ready")

@@ -25,7 +25,7 @@ struct PlaneTests {
         now: .zero)
       presenter = Presenter(stages: engine.stages)
       backend = DirectBackend(
-        keeper: DisplayKeeper(source: card, rotation: nil, loop: try EventLoop(), worker: card) { card.now })
+        keepers: [DisplayKeeper(source: card, rotation: nil, loop: try EventLoop(), worker: card) { card.now }])
     }
 
     var nextWake: Time? { .earliest(.earliest(engine.stages.nextWake, backend.nextWake), card.vblankDue) }
@@ -38,7 +38,7 @@ struct PlaneTests {
         guard card.collect() || isWoken || nextWake.map({ $0 <= card.now }) == true else { continue }
         isWoken = false
         engine.stages.advance(to: card.now)
-        if let due = card.vblankDue, due <= card.now { (backend.keeper.display as? PlaneDisplay)?.noteVblank() }
+        if let due = card.vblankDue, due <= card.now { (backend.keepers[0].display as? PlaneDisplay)?.noteVblank() }
         presenter.turn(backend, at: card.now)
       }
       engine.stages.advance(to: card.now)
@@ -178,6 +178,16 @@ struct PlaneTests {
     rig.card.switchOff(plane: index)
     rig.run(2)
     #expect(try rig.card.screen == rig.expected && rig.states == ["visible"])
+  }
+
+  @Test func twoOutputsOfOneCardShareItsPlanesAndLeaseNoneTwice() {
+    var survey = CardSurvey()
+    survey.outputs = [1, 2].map { CardSurvey.Output(key: Int32($0), crtc: $0, crtcBit: $0, mode: FakeCard.mode) }
+    survey.planes = Board.pi.planes
+    for index in survey.planes.indices.dropFirst() { survey.planes[index].crtcs = 3 }
+    let leases = survey.outputs.map { survey.planesToLease(for: $0, sharesCard: true) }
+    #expect(leases.map(\.count) == [9, 8] && Set(leases.joined().map(\.id)).count == 17)
+    #expect(survey.planesToLease(for: survey.outputs[0], sharesCard: false).count == 17)
   }
 
   @Test func aVideoOnALowerPlaneIsNoObstacle() throws {

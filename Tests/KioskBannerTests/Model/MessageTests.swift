@@ -36,7 +36,7 @@ struct MessageTests {
     let touch = TouchStatus(
       .listening, trouble: "why", devices: [.init(path: "a", name: "b", clone: "c", isGrabbed: true)])
     let status = Status(
-      display: DisplayStatus(outage: .dark, output: output), touch: touch, banners: engine.stages.status)
+      display: DisplayStatus(outage: .dark, outputs: [output]), touch: touch, banners: engine.stages.status)
     let bodies: [Reply.Body] = [
       .done, .banner(id: "7", isSkipped: true), .list(engine.stages.listing),
       .history(engine.stages.historyListing(epoch: .zero)),

@@ -1,0 +1,30 @@
+import CLinux
+
+/// Zeroed pixels that a display server maps too. They stand for `area` of an output.
+package final class SharedPixels {
+  package let file: Descriptor
+  package let surface: Surface
+  private let memory: Mapping
+
+  package init(area: Rect, isStraight: Bool = false) throws {
+    let size = area.width * area.height * 4
+    file = try Descriptor(kn_sealed_memfd("kiosk-notify-pixels", size), "making a \(area.size) buffer")
+    memory = try Mapping(file.raw, size: size)
+    var surface = Surface(base: memory.base, pitch: area.width * 4, area: area)
+    surface.isStraight = isStraight
+    self.surface = surface
+  }
+
+  package var area: Rect { surface.area }
+
+  /// Replaces `part` with the frame, or with the frame over a backdrop.
+  package func draw(_ frame: Frame, in part: Rect, over backdrop: Picture?) {
+    guard let backdrop else { return frame.copy(part, to: surface) }
+    let part = part.intersection(area).intersection(backdrop.bounds)
+    guard !part.isEmpty else { return }
+    for y in part.y..<part.maxY {
+      surface.pixel(x: part.x, y: y).update(from: backdrop.row(y) + part.x, count: part.width)
+    }
+    frame.blend(over: Surface(base: surface.pixel(x: part.x, y: part.y), pitch: surface.pitch, area: part))
+  }
+}

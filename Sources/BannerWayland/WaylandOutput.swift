@@ -1,0 +1,185 @@
+/// Banners on one of a compositor's outputs, or in a window. There is a surface only while something shows, so that
+/// otherwise the app can be scanned out directly. Frames are drawn upright, and the compositor turns them.
+final class WaylandOutput: Output {
+  /// Whether the compositor is showing our frames.
+  enum Health: Equatable {
+    case showing
+    /// It has stopped asking for frames, as it does while the screen is blanked or another session has it.
+    case silent
+    /// It asks for frames again, but what we show is stale.
+    case returned
+    /// It has closed the surface.
+    case closed
+    case failed(Outage)
+  }
+
+  private static let patience: Time = .seconds(3)
+  private static let mostBuffers: Int = 3
+
+  let geometry: Geometry
+  let frameRotation: Rotation = .upright
+  var onTouch: (Touch) -> Bool = { _ in false }
+  private(set) var health: Health = .showing
+  private(set) var surface: WaylandSurface?
+  /// Nil for a window.
+  let screen: WaylandScreen?
+
+  private unowned let globals: Globals
+  private let options: WindowOptions
+  private var buffers: [WaylandBuffer] = []
+  /// The frame callback that is awaited, and since when.
+  private var callback: (proxy: Proxy?, since: Time)?
+  private var frame: Frame?
+  /// What has changed since the last commit.
+  private var damage: Damage = Damage()
+  private var touchable: [Rect] = []
+  private var sentTouchable: [Rect]?
+  private var contacts: Contacts = Contacts()
+  private var pacer: Pacer
+
+  init(_ geometry: Geometry, on screen: WaylandScreen?, globals: Globals, options: WindowOptions) {
+    self.geometry = geometry
+    self.screen = screen
+    self.globals = globals
+    self.options = options
+    pacer = Pacer(period: geometry.period)
+  }
+
+  var info: OutputInfo { geometry.info }
+
+  /// A window that is hidden gets no frames, and that is no outage.
+  var nextWake: Time? {
+    .earliest(pacer.nextWake, health == .showing && screen != nil ? callback.map { $0.since + Self.patience } : nil)
+  }
+
+  func service(at now: Time) {
+    pacer.service(at: now)
+    if surface?.state == .closed { health = .closed }
+    if let due = nextWake, now >= due, callback != nil { health = .silent }
+  }
+
+  /// Asks for a frame callback with nothing to draw, to learn whether what rests on screen is still shown.
+  func probe(at now: Time) {
+    guard let surface, surface.state == .ready, callback == nil, screen != nil else { return }
+    commit(surface, at: now)
+  }
+
+  func unmap() {
+    surface = nil
+    callback = nil
+    buffers = []
+    sentTouchable = nil
+    frame = nil
+    for touch in contacts.cancelAll() { _ = onTouch(touch) }
+  }
+
+  /// Takes a finger's place in the surface's units.
+  func report(_ phase: TouchPhase, finger: Int, at place: Point? = nil, milliseconds: Int = 0) {
+    let point = place.map { Point(x: $0.x * geometry.scale, y: $0.y * geometry.scale) }
+    guard let touch = contacts.touch(phase, finger: finger, at: point, time: .milliseconds(milliseconds)) else {
+      return
+    }
+    _ = onTouch(touch)
+  }
+
+  // MARK: Drawing
+
+  func beginFrame(at now: Time) -> Time? {
+    guard surface != nil else { return pacer.beginFrame(at: now) }
+    let hasBuffer = buffers.count < Self.mostBuffers || buffers.contains { !$0.isBusy }
+    return callback == nil && hasBuffer && health == .showing ? now + geometry.period : nil
+  }
+
+  func present(_ frame: Frame, damage: Damage, extent: Rect, touchable: [Rect], at now: Time) {
+    guard !extent.isEmpty || screen == nil else { return unmap() }
+    self.frame = frame
+    self.touchable.removeAll(keepingCapacity: true)
+    if options.takesTouch { self.touchable += touchable }
+    for area in damage.areas {
+      self.damage.add(area)
+      for buffer in buffers { buffer.stale.add(area) }
+    }
+    let units = unitsToCover(extent)
+    guard let surface else { return map(units, at: now) }
+    if units != surface.units {
+      surface.resize(to: units)
+      buffers = []
+    }
+    draw(at: now)
+  }
+
+  /// The whole width, and as many sixths of the height as are needed. It shrinks only by half or more.
+  private func unitsToCover(_ extent: Rect) -> Size {
+    let whole = geometry.units
+    guard screen != nil else { return whole }
+    let step = (whole.height + 5) / 6
+    let needed = Int((Double(extent.maxY) / geometry.scale).rounded(.up))
+    let height = min(whole.height, (needed + step - 1) / step * step)
+    let current = surface?.units.height ?? 0
+    return Size(width: whole.width, height: height <= current && height * 2 > current ? current : height)
+  }
+
+  private func map(_ units: Size, at now: Time) {
+    surface = WaylandSurface(units: units, scale: geometry.scale, on: screen, globals: globals)
+    callback = (nil, now)
+    surface?.onConfigure = { [unowned self] in draw(at: .now) }
+  }
+
+  private func draw(at now: Time) {
+    guard let surface, let frame else { return }
+    do {
+      if !damage.areas.isEmpty || buffers.isEmpty { try attach(frame, to: surface) }
+    } catch {
+      health = .failed(Outage(error))
+    }
+    if touchable != sentTouchable, screen != nil { sendInputRegion(to: surface) }
+    commit(surface, at: now)
+  }
+
+  private func attach(_ frame: Frame, to surface: WaylandSurface) throws {
+    guard let sharedMemory = globals.sharedMemory else { return }
+    let size = Size(
+      width: (Double(surface.units.width) * geometry.scale).whole.clamped(to: 1...screenSides.upperBound),
+      height: (Double(surface.units.height) * geometry.scale).whole.clamped(to: 1...screenSides.upperBound))
+    if buffers.isEmpty { damage.add(Rect(size: size)) }
+    let buffer = try buffers.first { !$0.isBusy } ?? WaylandBuffer(size: size, sharedMemory: sharedMemory)
+    if !buffers.contains(where: { $0 === buffer }) {
+      buffers.append(buffer)
+      buffer.stale.add(options.backdrop?.bounds ?? frame.bounds)
+    }
+    let screenArea = Rect(size: info.size)
+    for area in buffer.stale.areas {
+      buffer.pixels.draw(frame, in: area.intersection(screenArea), over: options.backdrop)
+    }
+    buffer.stale.clear()
+    buffer.isBusy = true
+    surface.proxy.send("attach", .object(buffer.proxy), 0, 0)
+    for area in damage.areas {
+      surface.proxy.send("damage_buffer", .number(area.x), .number(area.y), .number(area.width), .number(area.height))
+    }
+    damage.clear()
+  }
+
+  /// Rounded inward, so that a touch that the compositor gives us is always on something of ours.
+  private func sendInputRegion(to surface: WaylandSurface) {
+    guard let region = globals.compositor?.make("wl_region", by: "create_region", .new) else { return }
+    for area in touchable {
+      let start = [area.x, area.y].map { Int((Double($0) / geometry.scale).rounded(.up)) }
+      let end = [area.maxX, area.maxY].map { Int((Double($0) / geometry.scale).rounded(.down)) }
+      guard end[0] > start[0], end[1] > start[1] else { continue }
+      region.send("add", .number(start[0]), .number(start[1]), .number(end[0] - start[0]), .number(end[1] - start[1]))
+    }
+    surface.proxy.send("set_input_region", .object(region))
+    sentTouchable = touchable
+  }
+
+  private func commit(_ surface: WaylandSurface, at now: Time) {
+    let proxy = surface.proxy.make("wl_callback", by: "frame", .new)
+    proxy.onEvent = { [unowned self] _ in
+      callback = nil
+      if health == .silent { health = .returned }
+    }
+    callback = (proxy, now)
+    surface.proxy.send("commit")
+  }
+}

@@ -1,0 +1,2 @@
+// The back end for an X server.
+@_exported import BannerDisplay

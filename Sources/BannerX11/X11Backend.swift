@@ -1,0 +1,167 @@
+import Glibc
+
+/// One connection to an X server. The loop only draws and decides. All that is said to the server, and all that is read
+/// from it, is one exchange at a time on a worker, so a server that hangs blocks nothing else.
+package final class X11Backend: WindowBackend {
+  package let link: ServerLink = ServerLink(server: "the X server")
+  package private(set) var outputs: [any Output] = []
+  package var options: WindowOptions {
+    didSet { if options.takesTouch != oldValue.takesTouch { clear() } }
+  }
+
+  /// Only the worker touches `server`.
+  private final class Holder { var server: XServer? }
+
+  private let socket: Descriptor
+  private let offer: SessionOffer
+  private let worker: Worker
+  private let holder: Holder = Holder()
+  private var watch: EventLoop.Watch?
+  private var survey: XSurvey = XSurvey()
+  private var all: [X11Output] = []
+  private var trouble: Outage?
+  private var orders: XOrders = XOrders()
+  private var hasEvents: Bool = false
+  private var isExchanging: Bool = false
+  private var lastNumber: Int = 0
+  private var lastWakeRequest: Int = 0
+
+  package init(socket: Descriptor, offer: SessionOffer, options: WindowOptions, loop: EventLoop) throws {
+    self.socket = socket
+    self.offer = offer
+    self.options = options
+    worker = try Worker(loop: loop)
+    watch = try loop.watch(socket) { [unowned self] happened in
+      hasEvents = true
+      // A hang-up cannot be masked. The exchange finds out why.
+      if !happened.isDisjoint(with: .ended) { watch = nil }
+    }
+  }
+
+  package var status: DisplayStatus { status(unless: trouble) }
+  package var nextWake: Time? { all.reduce(link.nextWake) { .earliest($0, $1.nextWake) } }
+
+  package func turn(demand: Demand, at now: Time) {
+    if let request = demand.wakeRequest, request > lastWakeRequest, options.backdrop == nil {
+      lastWakeRequest = request
+      orders.wakes = true
+      orders.wantsSurvey = true
+    }
+    if link.turn(at: now, isWanted: demand.pixels && options.backdrop == nil) { orders.wantsSurvey = true }
+    for output in all {
+      output.service(at: now)
+      if let failure = output.failure { link.fail(failure) }
+    }
+    updateOutputs()
+    link.tellWaiters()
+  }
+
+  package func flush() {
+    guard !isExchanging, link.failure == nil else { return }
+    for output in all {
+      guard let change = output.change else { continue }
+      if case .show(let frame) = change {
+        orders.frames.append((output.number, frame))
+      } else {
+        orders.frames.append((output.number, nil))
+      }
+      output.change = nil
+      output.isInFlight = true
+    }
+    guard hasEvents || orders.wantsSurvey || !orders.frames.isEmpty else { return }
+    let sent = orders
+    orders = XOrders()
+    hasEvents = false
+    isExchanging = true
+    watch?.interest = []
+    worker.run { [holder, socket, offer] in
+      Result {
+        let server = try holder.server ?? XServer(socket: socket, offer: offer)
+        holder.server = server
+        return try server.exchange(sent)
+      }
+    } then: { [weak self] result in
+      self?.finishExchange(result, wasQuestion: sent.wantsSurvey)
+    }
+  }
+
+  /// Ending the connection removes its windows, and frees a worker that is waiting on it.
+  package func close() {
+    link.fail(Outage("the session has ended"))
+    shutdown(socket.raw, Int32(SHUT_RDWR))
+    watch = nil
+    clear()
+    link.tellWaiters()
+  }
+
+  package func clear() { replaceOutputs(with: []) }
+
+  private func finishExchange(_ result: Result<XNews, any Error>, wasQuestion: Bool) {
+    isExchanging = false
+    watch?.interest = .reading
+    for output in all { output.isInFlight = false }
+    do {
+      let news = try result.get()
+      survey = news.survey ?? survey
+      for input in news.input { all.first { $0.number == input.window }?.report(input) }
+      if news.isWindowClosed, options.backdrop != nil { link.fail(ServerLink.windowClosed) }
+      if wasQuestion { link.noteAnswer(at: .now) }
+    } catch {
+      link.fail(Outage(error))
+    }
+  }
+
+  private func updateOutputs() {
+    let kind: XWindow.Kind = options.backdrop != nil ? .preview : survey.isComposited ? .translucent : .shaped
+    let monitors = link.state == .running ? chosenMonitors() : []
+    replaceOutputs(
+      with: monitors.map { monitor in
+        if let known = all.first(where: { $0.monitor == monitor && $0.kind == kind }) { return known }
+        lastNumber += 1
+        return X11Output(number: lastNumber, monitor: monitor, kind: kind, options: options)
+      })
+  }
+
+  private func chosenMonitors() -> [XSurvey.Monitor] {
+    if let backdrop = options.backdrop {
+      return [XSurvey.Monitor(name: WindowOptions.windowName, area: backdrop.bounds, rotation: .upright)]
+    }
+    do {
+      trouble = nil
+      let names = try options.outputs.select(from: survey.monitors.map(\.name))
+      return survey.isBlanked ? [] : names.compactMap { name in survey.monitors.first { $0.name == name } }
+    } catch {
+      trouble = error
+      return []
+    }
+  }
+
+  private func replaceOutputs(with new: [X11Output]) {
+    for gone in all where !new.contains(where: { $0 === gone }) { orders.frames.append((gone.number, nil)) }
+    all = new
+    outputs = new
+  }
+}
+
+extension X11Backend {
+  /// For each program that may start an X session: the line that starts ours, and its file in the user's home.
+  private static let autostarts: KeyValuePairs<String, (line: String, file: String)> = [
+    "lxsession": ("@kiosk-notify session", ".config/lxsession/LXDE-pi/autostart"),
+    "openbox": ("kiosk-notify session &", ".config/openbox/autostart"),
+    "i3": ("exec --no-startup-id kiosk-notify session", ".config/i3/config"),
+    "xinit": ("kiosk-notify session &", ".xinitrc, before the app"),
+  ]
+
+  package static func diagnose(_ options: DisplayOptions, daemon: Status?) -> [Finding] {
+    guard let server = RunningServer.find(["Xorg", "X", "Xvfb", "Xvnc"]).last else { return [] }
+    var line = "kiosk-notify session &"
+    var file = "~/.xinitrc or ~/.xsessionrc of the kiosk's user, before the app"
+    for (command, autostart) in autostarts.reversed() {
+      guard let starter = RunningServer.find([command]).last else { continue }
+      line = autostart.line
+      file = "\(starter.account.home)/\(autostart.file)"
+    }
+    return [.fact(subject: "X server", text: Processes.name(of: server.pid))]
+      + server.verdict(addingLine: line, to: file, options: options, daemon: daemon)
+  }
+}
