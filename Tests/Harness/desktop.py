@@ -65,11 +65,16 @@ class Sway:
         env = {**self.env, **self.settings, "WLR_RENDERER": "pixman", "HOME": str(self.folder)}
         command = ["env", "-u", "WAYLAND_DISPLAY", "-u", "DISPLAY", *NOBODY, "sway", "-c", self.folder / "config"]
         self.server = self.case.spawn(*command, env=env)
-        until(lambda: (self.folder / "ipc").exists() or self.server.poll() is not None, "sway", self.SLOW)
+        until(lambda: self.answers() or self.server.poll() is not None, "sway", self.SLOW)
         self.case.assertIsNone(self.server.poll(), self.server.log.all)
         self.names = until(lambda: [output["name"] for output in self.ask("get_outputs")], "an output")
         if "WLR_HEADLESS_OUTPUTS" in self.settings:
             self.plug_mouse()
+
+    def answers(self):
+        """sway makes its socket long before it serves it, and swaymsg waits only three seconds."""
+        command = ["swaymsg", "-t", "get_version"]
+        return subprocess.run(command, env={**os.environ, **self.env}, capture_output=True, check=False).returncode == 0
 
     def ask(self, kind):
         return json.loads(output_of("swaymsg", "-t", kind, env=self.env))
@@ -214,7 +219,8 @@ class Desktop(Case):
             self.picture = png and base64.b64decode(png)
             return frame and png and self.is_on_screen(frame, self.picture) and frame
 
-        return until(probe, "the banner in the server's screenshot")
+        # One comparison takes many seconds in the VM.
+        return until(probe, "the banner in the server's screenshot", patience=120)
 
     def show_on_screen(self, id="a", **fields):
         self.ask(**{"id": id, "title": "Door open", "body": "Loading bay", "timeout": 0, **fields})

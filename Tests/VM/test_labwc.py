@@ -1,10 +1,10 @@
 """Debian 13's labwc, started as Raspberry Pi OS starts it. `make test-labwc` makes its root."""
 
 import os
-import time
 
-from desktop import OPAQUE, crop, output_of
+from desktop import OPAQUE, output_of
 from kiosk import BINARY, middle, until
+from machine import HEIGHT, WIDTH
 from test_sessions import WithAFinger
 
 ROOT = os.environ["KIOSK_LABWC_ROOT"]
@@ -13,8 +13,16 @@ ROOT = os.environ["KIOSK_LABWC_ROOT"]
 class Labwc(WithAFinger):
     def screenshot(self, name=None):
         """What the display controller is scanning out."""
-        output_of("scanout", self.folder / "screen.ppm")
+        self.scan()
         return output_of("convert", self.folder / "screen.ppm", "png:-")
+
+    def scan(self):
+        output_of("scanout", self.folder / "screen.ppm")
+
+    def scanned_rows(self, top, height):
+        """Whole rows of the last scan, as RGB bytes."""
+        pixels = (self.folder / "screen.ppm").read_bytes()[-WIDTH * HEIGHT * 3 :]
+        return pixels[top * WIDTH * 3 : (top + height) * WIDTH * 3]
 
     def test_a_banner_is_in_every_sample(self):
         self.desktop = self
@@ -22,11 +30,14 @@ class Labwc(WithAFinger):
         runtime.mkdir()
         os.chown(runtime, 65534, 65534)
         mounts = "; ".join(f"mount --rbind /{name} {ROOT}/{name}" for name in ("dev", "proc", "sys", "run"))
+        # labwc will not start without a place for Xwayland's socket.
+        mounts += f"; mount -t tmpfs none {ROOT}/tmp; mkdir -m 1777 {ROOT}/tmp/.X11-unix"
         # An app that draws at every frame, so that labwc commits at every frame.
         labwc = "setpriv --reuid=65534 --regid=65534 --clear-groups labwc -s weston-simple-shm"
         script = f"seatd -u nobody & until [ -S /run/seatd.sock ]; do sleep 0.2; done; exec {labwc}"
         env = {"XDG_RUNTIME_DIR": str(runtime), "HOME": str(runtime), "WLR_RENDERER": "pixman", "SEATD_VTBOUND": "0"}
         env["WLR_DRM_FORCE_LIBLIFTOFF"] = "1"
+        env["WLR_BACKENDS"] = "drm,libinput"
         server = self.spawn("unshare", "-m", "sh", "-ec", f"{mounts}; exec chroot {ROOT} sh -c '{script}'", env=env)
         until(lambda: (runtime / "wayland-0").exists() or server.poll() is not None, "labwc", patience=120)
         self.assertIsNone(server.poll(), server.log.all)
@@ -35,13 +46,14 @@ class Labwc(WithAFinger):
         session = self.spawn(BINARY, "session", env={"XDG_RUNTIME_DIR": str(runtime), "WAYLAND_DISPLAY": "wayland-0"})
         session.out.containing("ready")
         frame = self.show_on_screen()
-        samples = []
-        for _ in range(20):
-            samples.append(self.is_on_screen(frame, self.picture))
-            time.sleep(0.1)
-        self.assertEqual((samples, self.status()["backend"]), ([True] * 20, "wayland"))
-        app = {"x": 0, "y": 200, "width": 1024, "height": 500}
-        before = crop(self.screenshot(), app)
-        until(lambda: crop(self.screenshot(), app) != before, "the app to go on drawing")
+        # The last scan is the one in which the banner was found.
+        banner = self.scanned_rows(frame["y"], frame["height"])
+        app_frames = set()
+        for sample in range(40):
+            self.scan()
+            self.assertTrue(self.scanned_rows(frame["y"], frame["height"]) == banner, f"sample {sample} differs")
+            app_frames.add(self.scanned_rows(HEIGHT // 2, 10))
+        self.assertGreater(len(app_frames), 20, "the app did not go on drawing")
+        self.assertEqual(self.status()["backend"], "wayland")
         self.press(middle(frame))
         until(lambda: not self.banners(), "the tap")

@@ -15,7 +15,7 @@ extension Ledger {
       return Arrival(id: styled.id, isReplacement: true)
     }
     let styled = StyledBanner(id: banner.id ?? freeID(), banner: banner, picture: picture, settings: settings)
-    if banner.id == nil, let old = find(where: { $0.isRepeated(by: styled) }) {
+    if banner.id == nil, let old = findRepeated(by: styled) {
       update(old, to: old.styled.merged(withRepeat: styled, settings: settings), count: min(old.count, .max - 1) + 1)
       return Arrival(id: old.styled.id, isReplacement: false)
     }
@@ -43,7 +43,7 @@ extension Ledger {
 
   /// A word that is no banner's id may be a tag. A number is only ever an id.
   func dismiss(id: String) {
-    let banner = find(id: id) ?? (Int(id) == nil ? find { $0.banner.tag == id } : nil)
+    let banner = find(id: id) ?? (Int(id) == nil ? find(where: { $0.banner.tag == id }) : nil)
     if let banner { close(banner, .dismissed) }
   }
 
@@ -70,16 +70,28 @@ extension Ledger {
   private func replaced(by banner: Banner) -> LiveBanner? {
     if let id = banner.id { return find(id: id) }
     guard let tag = banner.tag else { return nil }
-    return find { $0.banner.tag == tag && $0.banner.app == banner.app }
+    return find(where: { $0.banner.tag == tag && $0.banner.app == banner.app })
   }
 
   private func find(id: String) -> LiveBanner? {
     let hash = id.hashValue
-    return find { $0.idHash == hash && $0.id == id }
+    return find(likely: { $0.idHash == hash }, where: { $0.id == id })
   }
 
-  private func find(where matches: (StyledBanner) -> Bool) -> LiveBanner? {
-    showing.first { matches($0.styled) } ?? queue.banners.first { matches($0.styled) }
+  private func findRepeated(by styled: StyledBanner) -> LiveBanner? {
+    let hash = styled.traits.textHash
+    return find(likely: { $0.textHash == hash }, where: { $0.isRepeated(by: styled) })
+  }
+
+  /// Only those that are `likely` are looked at closely.
+  private func find(likely: (StyledBanner.Traits) -> Bool = { _ in true }, where matches: (StyledBanner) -> Bool)
+    -> LiveBanner?
+  {
+    if let found = showing.first(where: { likely($0.styled.traits) && matches($0.styled) }) { return found }
+    let queue = queue
+    return queue.traits.indices.first { likely(queue.traits[$0]) && matches(queue.banners[$0].styled) }.map {
+      queue.banners[$0]
+    }
   }
 
   private func update(_ banner: LiveBanner, to styled: StyledBanner, count: Int) {

@@ -68,6 +68,7 @@ package final class Ledger {
       banner.styled = banner.styled.restyled(with: new)
       if banner.styled.timeout != timeout { banner.restartTimer() }
     }
+    queue.noteRestyling()
     for index in history.indices { history[index].styled = history[index].styled.restyled(with: new) }
     trimHistory()
     noteDurableChange()

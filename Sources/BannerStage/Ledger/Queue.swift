@@ -1,9 +1,13 @@
 /// The banners that show nowhere, by urgency and then by arrival.
 struct Queue {
   private(set) var banners: [LiveBanner] = []
+  /// Those of each banner, in the same order.
+  private(set) var traits: [StyledBanner.Traits] = []
 
   var isFullOfCritical: Bool { banners.count >= Limits.waiting && banners[Limits.waiting - 1].styled.isCritical }
-  var isFullOfAlarms: Bool { banners.count >= Limits.waiting && banners.count { $0.styled.isAlarm } >= Limits.waiting }
+  var isFullOfAlarms: Bool {
+    banners.count >= Limits.waiting && traits.count { $0.isSticky || $0.isCritical } >= Limits.waiting
+  }
 
   mutating func insert(_ banner: LiveBanner) {
     let rank = banner.styled.urgency.rank
@@ -11,13 +15,21 @@ struct Queue {
       $0.styled.urgency.rank < rank || ($0.styled.urgency.rank == rank && $0.serial > banner.serial)
     }
     banners.insert(banner, at: index)
+    traits.insert(banner.styled.traits, at: index)
   }
+
+  /// The config has changed what its banners are like.
+  mutating func noteRestyling() { traits = banners.map(\.styled.traits) }
 
   /// Says whether the banner was there.
   @discardableResult
   mutating func remove(_ banner: LiveBanner) -> Bool {
-    guard let index = banners.firstIndex(where: { $0 === banner }) else { return false }
+    let hash = banner.styled.traits.idHash
+    guard let index = traits.indices.first(where: { traits[$0].idHash == hash && banners[$0] === banner }) else {
+      return false
+    }
     banners.remove(at: index)
+    traits.remove(at: index)
     return true
   }
 
@@ -32,9 +44,10 @@ struct Queue {
   var stalest: LiveBanner? {
     var result: LiveBanner?
     var since = Int.max
-    for banner in banners where banner.waitingSince.micros < since && !banner.styled.isAlarm {
-      result = banner
-      since = banner.waitingSince.micros
+    for index in traits.indices where !traits[index].isSticky && !traits[index].isCritical {
+      guard banners[index].waitingSince.micros < since else { continue }
+      result = banners[index]
+      since = banners[index].waitingSince.micros
     }
     return result
   }

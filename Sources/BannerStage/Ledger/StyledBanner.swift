@@ -10,9 +10,18 @@ package final class StyledBanner: Sendable {
   let timeout: Time?
   let urgency: Urgency
   let isBadge: Bool
-  /// These let a search of the queue compare numbers, not strings.
-  let idHash: Int
-  let textHash: Int
+  let traits: Traits
+
+  /// What a scan of the queue asks of each banner, as plain numbers, so that a scan touches no object and no string.
+  struct Traits {
+    let idHash: Int
+    let textHash: Int
+    let position: Position
+    let isBadge: Bool
+    let isSticky: Bool
+    let isCritical: Bool
+    let namesOutput: Bool
+  }
 
   init(id: String, banner: Banner, picture: Picture?, settings: Settings) {
     self.id = id
@@ -24,12 +33,13 @@ package final class StyledBanner: Sendable {
     timeout = (banner.timeout ?? (banner.urgency == .critical ? .never : style.timeout ?? settings.timeout)).span
     urgency = banner.urgency
     isBadge = style.isBadge
-    idHash = id.hashValue
-    textHash = banner.title.hashValue &* 31 &+ banner.body.hashValue
+    traits = Traits(
+      idHash: id.hashValue, textHash: banner.title.hashValue &* 31 &+ banner.body.hashValue, position: position,
+      isBadge: isBadge, isSticky: timeout == nil, isCritical: urgency == .critical, namesOutput: banner.output != nil)
   }
 
-  package var isSticky: Bool { timeout == nil }
-  package var isCritical: Bool { urgency == .critical }
+  package var isSticky: Bool { traits.isSticky }
+  package var isCritical: Bool { traits.isCritical }
   package var survivesDismissAll: Bool { isBadge || style.touch == .locked }
   /// Whether `pause` and the open centre let it show.
   var showsAnyway: Bool { isCritical || isBadge }
@@ -39,7 +49,6 @@ package final class StyledBanner: Sendable {
   /// Whether `other`, which has no id of its own, says the same thing again: from the same app, with the same text,
   /// buttons and look. Only its progress, and how it insists, may differ.
   func isRepeated(by other: StyledBanner) -> Bool {
-    guard textHash == other.textHash else { return false }
     var levelled = other.banner
     levelled.progress = banner.progress
     levelled.urgency = banner.urgency

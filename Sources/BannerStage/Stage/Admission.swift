@@ -27,9 +27,15 @@ extension Candidate {
 /// It works on a copy, so a banner that it lets in and turns out again in one pass is never seen.
 struct Admission {
   /// Banners that compete for the same slots.
-  private struct Lane: Equatable {
+  private struct Lane {
     let position: Position
     let isBadge: Bool
+    /// Whether timed banners are kept back too, and not only sticky ones.
+    let isClosedToAll: Bool
+
+    func holdsBack(_ traits: StyledBanner.Traits) -> Bool {
+      position == traits.position && isBadge == traits.isBadge && (isClosedToAll || traits.isSticky)
+    }
   }
 
   private let context: Context
@@ -37,34 +43,39 @@ struct Admission {
   /// In stacking order.
   private(set) var chosen: [Candidate]
   private(set) var refused: [Candidate] = []
-  private var closedToSticky: [Lane] = []
-  private var closedToAll: [Lane] = []
+  /// Where each of `chosen` rests.
+  private(set) var frames: [Rect] = []
+  private var closedLanes: [Lane] = []
 
   /// Starts from those that show now, less any for which there is no longer a slot or room.
   init(showing: [Candidate], layout: Layout, context: Context) {
     self.context = context
     self.layout = layout
-    chosen = showing
-    guard !fits(chosen) else { return }
     chosen = []
+    guard !choose(showing) else { return }
     for candidate in showing.sorted(by: { !Self.yields($0, before: $1) }) {
       let trial = showing.filter { other in other.live === candidate.live || chosen.contains { $0.live === other.live }
       }
-      if fits(trial) { chosen = trial }
+      choose(trial)
     }
   }
 
-  var frames: [Rect] { layout.frames(for: chosen) ?? [] }
-
-  /// Lets in those of `banners` that may show, in their order. Some may have been `measured` already.
-  mutating func admit(from banners: [LiveBanner], measured: [Candidate], where mayShow: (StyledBanner) -> Bool) {
-    for banner in banners {
-      let styled = banner.styled
-      let lane = Lane(position: styled.position, isBadge: styled.isBadge)
-      let isClosed = closedToAll.contains(lane) || (styled.isSticky && closedToSticky.contains(lane))
-      guard !isClosed, mayShow(styled), !admit(banner, measured: measured) else { continue }
-      if styled.isSticky { closedToSticky.append(lane) } else { closedToAll.append(lane) }
+  /// Lets in those of a queue that may show, in its order. Some may have been `measured` already.
+  mutating func admit(from queue: Queue, measured: [Candidate], where mayShow: (StyledBanner) -> Bool) {
+    for (index, traits) in queue.traits.enumerated() where !closedLanes.contains(where: { $0.holdsBack(traits) }) {
+      let banner = queue.banners[index]
+      guard mayShow(banner.styled), !admit(banner, measured: measured) else { continue }
+      closedLanes.append(Lane(position: traits.position, isBadge: traits.isBadge, isClosedToAll: !traits.isSticky))
     }
+  }
+
+  /// Takes these if they fit, and says whether they do.
+  @discardableResult
+  private mutating func choose(_ candidates: [Candidate]) -> Bool {
+    guard hasSlots(for: candidates), let found = layout.frames(for: candidates) else { return false }
+    chosen = candidates
+    frames = found
+    return true
   }
 
   private mutating func admit(_ banner: LiveBanner, measured: [Candidate]) -> Bool {
@@ -80,8 +91,7 @@ struct Admission {
       refused.append(candidate)
       return false
     }
-    chosen = trial
-    return true
+    return choose(trial)
   }
 
   /// Those that a newcomer may displace, the first to go first.
@@ -119,21 +129,28 @@ struct Admission {
   }
 
   private func fits(_ candidates: [Candidate]) -> Bool {
-    candidates.allSatisfy { hasSlots(at: $0.styled.position, for: candidates) } && layout.frames(for: candidates) != nil
+    hasSlots(for: candidates) && layout.frames(for: candidates) != nil
   }
 
-  private func hasSlots(at position: Position, for candidates: [Candidate]) -> Bool {
-    let here = candidates.lazy.map(\.styled).filter { $0.position == position }
-    let stack = here.filter { !$0.isBadge }
+  private func hasSlots(for candidates: [Candidate]) -> Bool {
+    let traits = candidates.map(\.styled.traits)
+    return traits.allSatisfy { hasSlots(at: $0.position, for: traits) }
+  }
+
+  private func hasSlots(at position: Position, for banners: [StyledBanner.Traits]) -> Bool {
+    func count(where matches: (StyledBanner.Traits) -> Bool) -> Int {
+      banners.count { $0.position == position && !$0.isBadge && matches($0) }
+    }
+    guard banners.count(where: { $0.position == position && $0.isBadge }) <= Limits.badgesAtOnePosition else {
+      return false
+    }
     let slots = context.settings.maxVisible
-    let all = stack.count
-    guard here.count - all <= Limits.badgesAtOnePosition else { return false }
-    guard all > slots else { return true }
-    let sticky = stack.count { $0.isSticky }
+    let all = count { _ in true }
+    let sticky = count { $0.isSticky }
     var allowed = slots
-    if sticky >= slots || stack.allSatisfy(\.isCritical) { allowed += 1 }
+    if sticky >= slots || count(where: { $0.isCritical }) == all { allowed += 1 }
     // Nothing displaces a critical banner, so when sticky ones hold the extra slot too, timed banners get one more.
-    if stack.count(where: { $0.isSticky && $0.isCritical }) > slots, sticky < all { allowed += 1 }
+    if count(where: { $0.isSticky && $0.isCritical }) > slots, sticky < all { allowed += 1 }
     return all <= allowed
   }
 }

@@ -31,9 +31,8 @@ extension Stage {
     var admission = Admission(showing: staying.map(Candidate.init), layout: layout, context: context)
     let isHolding = ledger.isPaused || center.isOut
     // What shows on another output has been let through already, so `pause` does not hold it.
-    let elsewhere = ledger.showing.filter { index(of: $0) == nil && (!center.isOut || $0.styled.showsAnyway) }
-    admission.admit(from: elsewhere, measured: refused, where: isMeant)
-    admission.admit(from: ledger.queue.banners, measured: refused) { (!isHolding || $0.showsAnyway) && isMeant(by: $0) }
+    admission.admit(from: showingElsewhere, measured: refused) { !center.isOut || $0.showsAnyway }
+    admission.admit(from: ledger.queue, measured: refused) { (!isHolding || $0.showsAnyway) && isMeant(by: $0) }
     refused = admission.refused
 
     for index in visible.indices where !visible[index].isLeaving {
@@ -48,6 +47,14 @@ extension Stage {
       }
     }
     removeThoseThatHaveLeft()
+  }
+
+  /// The banners that are meant for this output too, but show only on others.
+  private var showingElsewhere: Queue {
+    var queue = Queue()
+    guard !neighbours.isEmpty else { return queue }
+    for banner in ledger.showing where index(of: banner) == nil && isMeant(by: banner.styled) { queue.insert(banner) }
+    return queue
   }
 
   /// A banner that is still on its way out turns back.
@@ -86,16 +93,18 @@ extension Stage {
   func countOverflows() {
     let old = overflows
     overflows = []
-    let elsewhere = ledger.showing.filter { index(of: $0) == nil && isMeant(by: $0.styled) }
-    guard !ledger.queue.banners.isEmpty || !elsewhere.isEmpty, !center.isOut else { return }
+    let elsewhere = showingElsewhere.traits
+    let queue = ledger.queue
+    guard !queue.banners.isEmpty || !elsewhere.isEmpty, !center.isOut else { return }
     let isPaused = ledger.isPaused
     for shown in visible where !shown.isLeaving && !shown.styled.isBadge {
       let position = shown.styled.position
       guard !overflows.contains(where: { $0.position == position }) else { continue }
-      let waiting = ledger.queue.banners.count {
-        $0.styled.position == position && (!isPaused || $0.styled.isCritical) && isMeant(by: $0.styled)
+      var count = elsewhere.count { $0.position == position }
+      for (index, traits) in queue.traits.enumerated()
+      where traits.position == position && (!isPaused || traits.isCritical) {
+        if !traits.namesOutput || isMeant(by: queue.banners[index].styled) { count += 1 }
       }
-      let count = waiting + elsewhere.count { $0.styled.position == position }
       guard count > 0 else { continue }
       let known = old.first { $0.count == count }?.card
       let card = known ?? context.label("+\(count)", style: ledger.settings.style(named: "more"))
