@@ -47,6 +47,9 @@ public struct Banner: Hashable, Sendable {
     self.title = title
     self.body = body
   }
+
+  /// Whether there is anything to draw.
+  package var hasContent: Bool { !title.trimmed.isEmpty || !body.trimmed.isEmpty || icon != nil || progress != nil }
 }
 
 /// A button.

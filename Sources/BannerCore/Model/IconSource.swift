@@ -85,6 +85,4 @@ package enum ImageSource: Hashable, Sendable {
 extension Banner {
   /// The image that its own `icon` names.
   package var iconImage: ImageSource? { icon.flatMap(IconSource.init)?.image }
-
-  package var hasContent: Bool { !title.trimmed.isEmpty || !body.trimmed.isEmpty || icon != nil || progress != nil }
 }

@@ -77,7 +77,20 @@ package struct TouchOptions: Equatable, Sendable {
 package enum WindowSystem: String, Keyword, Sendable {
   case wayland, x11
 
-  package var backend: BackendKind { self == .wayland ? .wayland : .x11 }
+  package var backend: BackendKind {
+    switch self {
+    case .wayland: .wayland
+    case .x11: .x11
+    }
+  }
+
+  /// The environment variable that names its server.
+  package var variable: String {
+    switch self {
+    case .wayland: "WAYLAND_DISPLAY"
+    case .x11: "DISPLAY"
+    }
+  }
 }
 
 /// How banners should reach the screen.

@@ -20,7 +20,7 @@ package struct ServerSocket {
 
   /// Those that this process's environment names, the better first.
   package static var systemsInEnvironment: [WindowSystem] {
-    WindowSystem.allCases.filter { String(environment: $0 == .wayland ? "WAYLAND_DISPLAY" : "DISPLAY") != nil }
+    WindowSystem.allCases.filter { String(environment: $0.variable) != nil }
   }
 
   func makeBackend(options: WindowOptions, loop: EventLoop) throws -> any WindowBackend {

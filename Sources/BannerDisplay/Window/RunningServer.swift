@@ -21,7 +21,8 @@ package struct RunningServer {
   package func verdict(addingLine line: String, to file: String, options: DisplayOptions, daemon: Status?) -> [Finding]
   {
     let backend = daemon?.display.output?.backend
-    guard backend != .wayland, backend != .x11, backend != .offscreen else { return [] }
+    let hasSession = WindowSystem.allCases.contains { $0.backend == backend }
+    guard !hasSession, backend != .offscreen else { return [] }
     if options.backend != .auto { guard case .window = options.backend else { return [] } }
     let remedy = "\(Processes.name(of: pid)) is running with no session attached; add the line `\(line)` to \(file)"
     return [.verdict(subject: "session", works: false, detail: remedy)]
