@@ -104,4 +104,6 @@ class Send(Case):
         self.daemon.log.containing("touch: ")
         self.assertIn("no display", self.run_cli("screenshot", "-o", "x.png", status=1).stderr)
         checks = json.loads(self.run_cli("doctor", "--json", "--config", self.config, status=1).stdout)["checks"]
+        # A desktop that runs beside the tests adds a check of its own.
+        checks = [check for check in checks if check["check"] != "session"]
         self.assertEqual([(check["check"], check["ok"]) for check in checks], [("config", True), ("display", False), ("touch", False), ("fonts", True), ("daemon", True)])

@@ -219,12 +219,14 @@ class UnderSway(Either, Desktop):
         self.run_cli("send", "--screen", second, "--id", "b", "-t", "0", "Door open", "Loading bay")
         until(lambda: self.is_on_screen(place, small, second), "the banner on its own output")
         self.expect_gone(frame)
-        self.assertIn(second, self.ask(title="x", output="HDMI-A-9", timeout="1ms")["warnings"][0])
-        sway.tell(f"output {second} disable")
-        self.expect_on_screen("b")
+        # A banner for an output that is not there shows on the rest, until that one is plugged in.
+        self.assertIn(second, self.ask(id="c", title="Lift stuck", output="HEADLESS-3", timeout=0)["warnings"][0])
+        frame = self.expect_on_screen("c")
         sway.tell("create_output")
-        until(lambda: len(self.status()["outputs"]) == 2, "the new output")
-        self.assertEqual([len(self.events.having(event="shown", id=id)) for id in "ab"], [1, 1])
+        until(lambda: len(self.status()["outputs"]) == 3, "the new output")
+        self.expect_gone(frame)
+        self.assertEqual(self.banner("c")["state"], "visible")
+        self.assertEqual([len(self.events.having(event="shown", id=id)) for id in "abc"], [1, 1, 1])
 
     def test_a_compositor_with_no_layer_shell_gives_way_to_the_x_server(self):
         self.desktop = Xvfb(self)

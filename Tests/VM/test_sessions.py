@@ -64,6 +64,11 @@ class Sessions(WithAFinger):
         self.desktop.tell("output * dpms off")
         until(lambda: self.status()["display"] == "off", "the screen to be off")
         self.show_on_screen(urgency="critical")
+        self.desktop.tell("output Virtual-1 disable")
+        until(lambda: self.status()["display"] != "on", "the output to go")
+        self.assertEqual(self.banner("a")["state"], "waiting")
+        self.desktop.tell("output Virtual-1 enable")
+        self.expect_on_screen()
 
     def test_auto_moves_from_fbdev_to_a_session_and_back_with_its_banner(self):
         self.start(OPAQUE)
