@@ -112,6 +112,11 @@ class Package(Machine):
         self.write_fifo(b'{"cmd":"dismiss","id":"a"}\n')
         until(lambda: not self.banners(), "the line")
 
+    def test_4_stopping_is_no_failure(self):
+        shell("systemctl stop kiosk-notify")
+        self.assertEqual(shell("systemctl show --value -p Result kiosk-notify"), "success")
+        shell("systemctl start kiosk-notify")
+
     def test_5_removal_leaves_the_app_and_its_touch(self):
         spot = self.touchable()
         shell("dpkg --purge kiosk-notify")
