@@ -8,6 +8,7 @@ export PREFIX DESTDIR
 build:
 	@scripts/setup build
 	swift build -c release --product kiosk-notify --static-swift-stdlib --disable-local-rpath -Xswiftc -warnings-as-errors
+	scripts/build-shim .build/release
 
 run: build
 	@scripts/demo
@@ -16,6 +17,8 @@ test:
 	@scripts/setup test
 	$(MAKE) lint deb
 	scripts/build-examples
+	scripts/build-shim .build/shim-address -fsanitize=address,undefined -fno-sanitize-recover=all
+	scripts/build-shim .build/shim-thread -fsanitize=thread
 	scripts/test
 
 lint:

@@ -26,6 +26,8 @@ let package = Package(
   targets: libraries.map { .systemLibrary(name: $0.module, pkgConfig: $0.pkgConfig, providers: [.apt([$0.apt])]) } + [
     .target(name: "CLinux"),
     .target(name: "CBlit"),
+    // The rest of the shim is in Sources/Shim, which scripts/build-shim builds.
+    .target(name: "CShim"),
     .target(name: "CImage", linkerSettings: [.linkedLibrary("png"), .linkedLibrary("jpeg")]),
     // docs/architecture.md draws these arrows.
     .target(name: "BannerCore"),
@@ -38,7 +40,7 @@ let package = Package(
         "BannerStage", "BannerSystem", "CBlit", "CImage", "CFreeType", "CHarfBuzz", "CFriBidi", "CUnibreak",
         "CFontconfig",
       ]),
-    .target(name: "BannerDisplay", dependencies: ["BannerRender", "CDrm"]),
+    .target(name: "BannerDisplay", dependencies: ["BannerRender", "CDrm", "CShim"]),
     .target(name: "KioskBanner", dependencies: ["BannerClient", "BannerDisplay"]),
     .target(name: "BannerTouch", dependencies: ["BannerSystem", "CInput", "CEvdev"]),
     .plugin(name: "WaylandTables", capability: .buildTool(), exclude: ["generate"]),

@@ -6,7 +6,7 @@ library_packages=(libdrm-dev libfreetype-dev libharfbuzz-dev libfribidi-dev libu
   libpng-dev libjpeg62-turbo-dev libinput-dev libudev-dev libevdev-dev libdbus-1-dev libwayland-dev libxau-dev
   libxcb1-dev libxcb-dpms0-dev libxcb-randr0-dev libxcb-screensaver0-dev libxcb-shape0-dev libxcb-shm0-dev libxcb-xinput-dev)
 # What the build needs besides, whatever it builds for.
-build_packages=(pkg-config wayland-protocols)
+build_packages=(gcc pkg-config wayland-protocols)
 
 swift_flags=(-Xswiftc -warnings-as-errors)
 

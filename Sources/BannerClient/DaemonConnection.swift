@@ -19,7 +19,7 @@ final class DaemonConnection: @unchecked Sendable {
     try BannerError.wrapping { try startThread { self.listen() } }
   }
 
-  func hangUp() { shutdown(client.socket.raw, Int32(SHUT_RDWR)) }
+  func hangUp() { client.socket.hangUp() }
 
   /// Nil if the connection was dead before the command could be sent. One request may be under way at a time.
   func request(_ command: Command, attaching file: Descriptor?) throws(BannerError) -> Answer? {

@@ -10,6 +10,7 @@ extension Daemon {
     daemon.uptimeSeconds = (.now - started).micros / 1_000_000
     daemon.pid = Int(getpid())
     daemon.stateTrouble = store.trouble ?? store.foreseeTrouble()
+    daemon.shims = backends.hardware.shims.statuses
     let backend = backends.current
     return Status(display: backend.status, touch: backend.touchStatus, banners: engine.stages.status, daemon: daemon)
   }

@@ -49,6 +49,7 @@ package final class Daemon {
   private let loop: EventLoop
   private let supervisor: Supervisor
   private let directory: RuntimeDirectory
+  private let shimListener: ShimListener
   private var watches: [EventLoop.Watch] = []
   private var configMonitor: Inotify?
   private var announcedDisplay: DisplayStatus?
@@ -92,13 +93,17 @@ package final class Daemon {
     if let fifo = supervisor.fifo { try control.read(fifo: fifo) }
     if let listener = supervisor.listener { try control.listen(on: listener) }
     directory.adopt(fifo: supervisor.fifo, hasListener: supervisor.listener != nil)
-    try directory.provideNodes(to: control, log: log)
+    let shims = Shims()
+    shimListener = ShimListener(shims: shims, loop: loop, log: log)
+    try directory.provideNodes(to: control, shims: shimListener, log: log)
     directory.watchForLoss(on: loop)
     presenter = Presenter(stages: engine.stages)
     let hardware = try Hardware(
-      loop: loop, helper: helper, lease: lease, directory: directory.path, supervisor: supervisor)
+      loop: loop, helper: helper, lease: lease, shims: shims, directory: directory.path, supervisor: supervisor)
     hardware.isWatched = { [control] in control.isWatched }
     backends = Backends(config, hardware: hardware, server: server, backdrop: options.backdrop, loop: loop, log: log)
+    shimListener.vet = { [unowned self] user, finish in vet(user, attaching: "a shim", then: finish) }
+    shimListener.onAttach = { [unowned hardware] in hardware.noteNewShim() }
 
     watches.append(
       try loop.watch(signals.descriptor) { [unowned self] _ in
@@ -142,7 +147,7 @@ package final class Daemon {
   private var nextWake: Time? {
     var wake = Time.earliest(engine.stages.nextWake, backends.nextWake)
     wake = .earliest(wake, .earliest(control.nextWake, backlog.nextWake))
-    wake = .earliest(wake, directory.nextWake)
+    wake = .earliest(wake, .earliest(directory.nextWake, shimListener.nextWake))
     wake = .earliest(wake, .earliest(store.nextWake, supervisor.nextWake))
     return .earliest(wake, stillness.trimAt)
   }
@@ -158,6 +163,7 @@ package final class Daemon {
     control.budget.backlog = backlog.footprint
     control.serve(at: now, accept)
     backlog.turn(at: now, hasRoom: { control.hasRoom }, start: start)
+    shimListener.turn(at: now)
     backends.turn(at: now, isWanted: engine.stages.needsDisplay)
     presenter.turn(backends.current, at: .now)
     if let end = backends.previewEnd, exitStatus == nil { exitStatus = end == ServerLink.windowClosed ? 0 : 1 }
@@ -179,7 +185,7 @@ package final class Daemon {
 
   private func mendDirectory(at now: Time) {
     do {
-      guard try directory.mendIfDue(at: now, control: control, log: log) else { return }
+      guard try directory.mendIfDue(at: now, control: control, shims: shimListener, log: log) else { return }
       store.forgetFiles()
       backends.hardware.touch?.relink()
     } catch {

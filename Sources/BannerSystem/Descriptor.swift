@@ -57,6 +57,9 @@ package final class Descriptor: Sendable {
     return kn_peer(raw, &pid, &user) == 0 && user != .max ? (pid, user) : nil
   }
 
+  /// Ends a socket for both sides, whoever else has it open.
+  package func hangUp() { shutdown(raw, Int32(SHUT_RDWR)) }
+
   package func setNonBlocking() { _ = fcntl(raw, F_SETFL, fcntl(raw, F_GETFL) | O_NONBLOCK) }
 
   /// One read: empty at the end of the file, and nil if it would block.

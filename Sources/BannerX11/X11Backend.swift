@@ -88,7 +88,7 @@ package final class X11Backend: WindowBackend {
   /// Ending the connection removes its windows, and frees a worker that is waiting on it.
   package func close() {
     link.fail(Outage("the session has ended"))
-    shutdown(socket.raw, Int32(SHUT_RDWR))
+    socket.hangUp()
     watch = nil
     clear()
     link.tellWaiters()

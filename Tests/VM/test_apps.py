@@ -4,14 +4,17 @@ import subprocess
 import time
 from pathlib import Path
 
-from kiosk import until
+from kiosk import BINARY, until
 from machine import Finger, Machine, photograph
+from shimmed import BANNER_COLOUR, Shimmed, pixel, sample
 
 SLOW = 120
 VIDEO = "av://lavfi:testsrc=size=320x240:rate=5"
 
 
-class Apps(Machine):
+class Apps:
+    through = ()
+
     def seat(self):
         self.spawn("seatd", "-u", "nobody", env={"SEATD_VTBOUND": "0"})
         until(Path("/run/seatd.sock").exists, "seatd")
@@ -22,7 +25,7 @@ class Apps(Machine):
     def check(self, name, *command, env=None, touch=False):
         finger = Finger(self)
         self.start()
-        app = self.spawn(*command, env=env, stdin=subprocess.PIPE, start_new_session=True)
+        app = self.spawn(*self.through, *command, env=env, stdin=subprocess.PIPE, start_new_session=True)
         self.addCleanup(subprocess.run, ["pkill", "-9", "-s", str(app.pid)])
 
         def expect_drawing():
@@ -50,8 +53,12 @@ class Apps(Machine):
                 self.ask(cmd="dismiss", id=id)
             until(lambda: not self.banners(), "the banner to close")
             time.sleep(1.5)
+            self.expect_gone()
         expect_drawing()
         self.assertEqual([line for line in app.log.all + app.out.all if "busy" in line.lower()], [])
+
+    def expect_gone(self):
+        pass
 
     def test_modetest(self):
         self.check("modetest", "modetest", "-M", "vkms", "-s", "Virtual-1:1024x768", "-v")
@@ -84,3 +91,24 @@ class Apps(Machine):
 
     def test_kmscube(self):
         self.check("kmscube", "kmscube", env={"GALLIUM_DRIVER": "softpipe"})
+
+
+class OnAPlane(Apps, Machine):
+    pass
+
+
+class UnderTheShim(Apps, Shimmed):
+    through = (BINARY, "run", "--")
+
+    def show(self, id):
+        self.place = self.send_red(id)
+        self.expect_pixel(self.place, BANNER_COLOUR)
+        time.sleep(1)
+        return self.banner(id)["frame"]
+
+    def expect_on_plane(self, id):
+        self.assertEqual({each.pixels[0] for each in sample(60, self.place)}, {BANNER_COLOUR})
+        self.assertEqual(self.status()["backend"], "shim")
+
+    def expect_gone(self):
+        until(lambda: pixel(self.place) != BANNER_COLOUR, "the banner to go")

@@ -56,6 +56,14 @@ class Package(Machine):
             self.assertIn(line, status)
         self.stop_app()
 
+    def test_1_the_shim_is_installed_too(self):
+        self.stop_app()
+        self.app = self.spawn("/usr/bin/kiosk-notify", "run", "--", "flipper", 3600, env={"FLIPPER_TOP": "1"})
+        self.ask(id="a", title="Hi", timeout=0)
+        until(lambda: self.status()["backend"] == "shim" and self.banner("a").get("frame"), "the shim")
+        self.ask(cmd="dismiss", id="a")
+        self.stop_app()
+
     def test_2_a_hung_daemon_is_replaced_within_five_seconds(self):
         times = []
         for _ in range(10 if os.environ.get("KIOSK_SOAK") else 1):

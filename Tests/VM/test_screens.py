@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from kiosk import middle, until
+from kiosk import BINARY, middle, until
 from machine import HEIGHT, WIDTH, Finger, Machine, ink
+from shimmed import APP_COLOUR, BANNER_COLOUR, Shimmed
 
 
 class TwoCards(Machine):
@@ -42,3 +43,28 @@ class TwoCards(Machine):
         self.assertIn("blanked", self.ask(title="Later")["warnings"][0])
         self.ask(id="a", title="Smoke", urgency="critical")
         until(lambda: self.banner("a")["state"] == "visible", "the alarm")
+
+
+class TwoCardsAndAShim(Shimmed):
+    def test_one_app_drives_both(self):
+        self.start("[display]\noutput = all\nbackend = shim\n")
+        self.start_app("flip", "cards")
+        until(lambda: [each["backend"] for each in self.status()["outputs"]] == ["shim", "shim"], "both outputs")
+        place = self.send_red()
+        for card in (0, 1):
+            self.expect_pixel(place, BANNER_COLOUR, card)
+        self.ask(cmd="dismiss", id="a")
+        for card in (0, 1):
+            self.expect_pixel(place, APP_COLOUR, card)
+        self.stop_app()
+
+    def test_a_plane_comes_first_unless_the_app_leaves_none(self):
+        self.start()
+        for habit, backend in (({}, "drm"), ({"FLIPPER_CLEARS": "1"}, "shim"), ({"FLIPPER_TOP": "1"}, "shim")):
+            self.app = self.spawn(BINARY, "run", "--", "flipper", 3600, env=habit)
+            self.app.out.containing("ready")
+            until(lambda: self.status().get("shims"), "the shim")
+            self.send_red()
+            until(lambda: self.status()["backend"] == backend and self.status()["display"] == "on", backend)
+            self.ask(cmd="dismiss", id="a")
+            self.stop_app()

@@ -1,6 +1,6 @@
 /// A way by which banners reach a screen.
 package enum BackendKind: String, Keyword, Sendable {
-  case drm, fbdev, offscreen, wayland, x11
+  case drm, fbdev, offscreen, wayland, x11, shim
   case drmOwn = "drm-own"
 }
 

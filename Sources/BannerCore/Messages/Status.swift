@@ -70,6 +70,7 @@ package struct DaemonStatus: Equatable, Sendable {
   package var pid: Int = 0
   /// Why state cannot be saved.
   package var stateTrouble: String?
+  package var shims: [ShimStatus] = []
 
   package init() {}
 
@@ -79,13 +80,41 @@ package struct DaemonStatus: Equatable, Sendable {
     version = json.string("version")
     pid = json.count("pid")
     stateTrouble = json["state_reason"]?.text
+    shims = json.list("shims", ShimStatus.init(json:))
   }
 
   var json: JSON {
     let counts = Counter.allCases.map { JSON.Member(name: $0.rawValue, value: counters[$0, default: 0].json) }
     return .compact([
       "counters": JSON.object(counts), "uptime": uptimeSeconds, "version": version, "pid": pid,
-      "state_reason": stateTrouble,
+      "state_reason": stateTrouble, "shims": shims.isEmpty ? nil : shims,
     ])
+  }
+}
+
+/// An app whose shim is attached.
+package struct ShimStatus: Equatable, Sendable, JSONValue, CustomStringConvertible {
+  package let pid: Int
+  package let app: String
+  /// What copying one frame takes; nil until a banner has shown.
+  package var copyTime: Time?
+
+  package init(pid: Int, app: String) {
+    self.pid = pid
+    self.app = app
+  }
+
+  init(json: JSON) {
+    self.init(pid: json.count("pid"), app: json.string("app"))
+    copyTime = json.real("copy_ms").map { .seconds($0 / 1000) }
+  }
+
+  private var copyMilliseconds: Double? { copyTime.map { (Double($0.micros) / 10).rounded(.up) / 100 } }
+
+  package var json: JSON { .compact(["pid": pid, "app": app, "copy_ms": copyMilliseconds]) }
+
+  package var description: String {
+    let cost = copyMilliseconds.map { "copying a frame takes \($0.plain) ms" } ?? "the first banner will time its copy"
+    return "in \(app) (pid \(pid)); \(cost)"
   }
 }

@@ -95,11 +95,11 @@ package enum WindowSystem: String, Keyword, Sendable {
 
 /// How banners should reach the screen.
 package enum BackendChoice: Equatable, Sendable {
-  case auto, drm, drmOwn, fbdev
+  case auto, drm, drmOwn, shim, fbdev
   case window(WindowSystem)
   case offscreen(Size)
 
-  package static let words: [String] = ["auto", "wayland", "x11", "drm", "drm-own", "fbdev", "offscreen:WxH"]
+  package static let words: [String] = ["auto", "wayland", "x11", "drm", "drm-own", "shim", "fbdev", "offscreen:WxH"]
 
   package init(parsing text: String) throws {
     switch text.keyword {
@@ -108,6 +108,7 @@ package enum BackendChoice: Equatable, Sendable {
     case "x11": self = .window(.x11)
     case "drm": self = .drm
     case "drm-own": self = .drmOwn
+    case "shim": self = .shim
     case "fbdev": self = .fbdev
     case let word where word.hasPrefix("offscreen:"): self = .offscreen(try Size(parsing: String(word.dropFirst(10))))
     default: throw Problem(word: text, choices: Self.words)

@@ -5,6 +5,10 @@ package enum Rotation: String, Keyword, Sendable {
   case inverted = "180"
   case left = "270"
 
+  package init(quarterTurns: Int) { self = Self.allCases[quarterTurns & 3] }
+
+  package func followed(by other: Rotation) -> Rotation { Rotation(quarterTurns: (degrees + other.degrees) / 90) }
+
   package var degrees: Int { Int(rawValue) ?? 0 }
   package var inverse: Rotation { self == .right ? .left : self == .left ? .right : self }
 

@@ -6,6 +6,7 @@ final class Hardware {
   private static let hotplugInterval: Time = .seconds(2)
 
   let backend: DirectBackend = DirectBackend(keepers: [])
+  let shims: Shims
   /// Whether anyone is listening for changes of the display, which are then looked for even while nothing shows.
   var isWatched: () -> Bool = { false }
   private(set) var touch: TouchRouter?
@@ -28,10 +29,14 @@ final class Hardware {
   private struct Plan: Equatable {
     var options: DisplayOptions
     var sharesCard: Bool = false
+    var mayUseFramebuffer: Bool = true
   }
 
   /// With a `lease`, the helper is not asked for one.
-  init(loop: EventLoop, helper: LeaseHelper, lease: Descriptor?, directory: String, supervisor: Supervisor) throws {
+  init(
+    loop: EventLoop, helper: LeaseHelper, lease: Descriptor?, shims: Shims, directory: String, supervisor: Supervisor
+  ) throws {
+    self.shims = shims
     self.loop = loop
     self.helper = helper
     self.lease = lease
@@ -49,6 +54,10 @@ final class Hardware {
       for keeper in backend.keepers { keeper.hardwareChanged(at: .now, isWatched: isWatched()) }
       if change.isOpening, change.path.hasPrefix("/dev/dri/card") { touch?.noteDisplayOpened(at: .now) }
     }
+  }
+
+  func noteNewShim() {
+    for keeper in backend.keepers { keeper.noteNewSource(at: .now, isWatched: isWatched()) }
   }
 
   /// Takes up a config, or with none, lets go of everything. Only what its changes concern is opened anew.
@@ -107,8 +116,8 @@ final class Hardware {
       var plan = Plan(options: options, sharesCard: siblings.count > 1)
       plan.options.outputs = .named([output.name])
       guard siblings[0].name != output.name else { return plan }
-      plan.options.backend = .drm
-      return options.backend == .auto || options.backend == .drm ? plan : nil
+      plan.mayUseFramebuffer = false
+      return [.auto, .drm, .shim].contains(options.backend) ? plan : nil
     }
   }
 
@@ -116,6 +125,8 @@ final class Hardware {
     let source = MachineDisplays(
       options: plan.options, sharesCard: plan.sharesCard, lessor: lease.map { .given($0) } ?? .helper(helper),
       directory: directory, worker: displayWorker)
+    source.shims = shims
+    source.mayUseFramebuffer = plan.mayUseFramebuffer
     return DisplayKeeper(source: source, rotation: plan.options.rotation, loop: loop, worker: displayWorker)
   }
 

@@ -144,7 +144,7 @@ final class Connection {
   func cutOff(because reason: String) {
     send(event: Event.error(message: reason).json.lineBytes)
     _ = try? outbox?.write(to: descriptor)
-    shutdown(descriptor.raw, Int32(SHUT_RDWR))
+    descriptor.hangUp()
     outbox = nil
     framer.abandon()
     isCutOff = true

@@ -6,7 +6,7 @@ package final class RuntimeDirectory {
   /// Long enough for an `rm -r` to finish.
   private static let settling: Time = .milliseconds(200)
   private static let retry: Time = .seconds(2)
-  private static let essentials: [String] = ["lock", "fifo", "socket", "state"]
+  private static let essentials: [String] = ["lock", "fifo", "socket", "shim", "state"]
 
   let path: String
   /// When to make again what has been removed.
@@ -48,11 +48,12 @@ package final class RuntimeDirectory {
     if hasListener, isSocketServed { inodes["socket"] = inode(of: "socket") }
   }
 
-  /// Makes whichever of the FIFO and the socket is not being served.
-  func provideNodes(to control: ControlServer, log: Log) throws {
+  /// Makes whichever of the FIFO and the sockets is not being served.
+  func provideNodes(to control: ControlServer, shims: ShimListener, log: Log) throws {
     if !isServed("fifo") { try control.read(fifo: openFIFO(log: log)) }
-    if !isServed("socket") { try control.listen(on: openSocket()) }
-    for name in ["fifo", "socket"] { inodes[name] = inode(of: name) }
+    if !isServed("socket") { try control.listen(on: openSocket(named: "socket", type: SOCK_STREAM, mode: 0o660)) }
+    if !isServed("shim") { try shims.listen(on: openSocket(named: "shim", type: SOCK_SEQPACKET, mode: 0o666)) }
+    for name in ["fifo", "socket", "shim"] { inodes[name] = inode(of: name) }
   }
 
   func watchForLoss(on loop: EventLoop) {
@@ -64,13 +65,13 @@ package final class RuntimeDirectory {
   }
 
   /// Makes again what has been removed, and says whether it has looked.
-  func mendIfDue(at now: Time, control: ControlServer, log: Log) throws -> Bool {
+  func mendIfDue(at now: Time, control: ControlServer, shims: ShimListener, log: Log) throws -> Bool {
     guard let due = nextWake, now >= due else { return false }
     let isLocked = inode(of: "lock") == lock.status.st_ino
     let isWhole = isLocked && isServed("fifo") && isServed("socket")
     nextWake = now + Self.retry
     if !isLocked { lock = try Self.makeAndLock(path, tries: 1) }
-    try provideNodes(to: control, log: log)
+    try provideNodes(to: control, shims: shims, log: log)
     monitor?.discardEvents()
     watchDirectory()
     nextWake = nil
@@ -92,7 +93,7 @@ package final class RuntimeDirectory {
   /// Only a directory of root's that holds nothing but our own files changes hands.
   private func hand(to user: uid_t) {
     let names = Files.names(in: path)
-    let ours = ["lock", "fifo", "socket", "state", "touch", "fb"]
+    let ours = ["lock", "fifo", "socket", "shim", "state", "touch", "fb"]
     guard let status = Files.status(path), status.st_uid == 0, status.st_mode & 0o022 == 0,
       names.allSatisfy({ ours.contains(where: $0.hasPrefix) })
     else { return }
@@ -119,12 +120,12 @@ package final class RuntimeDirectory {
     return fifo
   }
 
-  private func openSocket() throws -> Descriptor {
-    let node = path + "/socket"
-    let listener = try UnixAddress.socket()
+  private func openSocket(named name: String, type: __socket_type, mode: mode_t) throws -> Descriptor {
+    let node = path + "/" + name
+    let listener = try UnixAddress.socket(type)
     try clear(node)
     try check(try UnixAddress(node).withPointer { bind(listener.raw, $0, $1) }, node.printable)
-    try share(node, mode: 0o660)
+    try share(node, mode: mode)
     try check(listen(listener.raw, 256), node.printable)
     return listener
   }

@@ -11,13 +11,15 @@ extension DirectBackend {
       if let output = daemon?.display.output { return "banners show through \(output.backend.rawValue)" }
       return try survey.predict(options)
     }
-    return survey.facts + [verdict]
+    let shims = (daemon?.daemon?.shims ?? []).map { Finding.fact(subject: "Shim", text: $0.description) }
+    return survey.facts + shims + [verdict]
   }
 }
 
 private struct MachineSurvey {
   let daemon: pid_t
   var facts: [Finding] = []
+  var isShimPreloaded: Bool = false
   var cards: [Int32: Result<CardSurvey, LeaseFailure>] = [:]
   /// Whether a KMS app hides each.
   var framebuffers: [String: Result<Bool, any Error>] = [:]
@@ -35,6 +37,7 @@ private struct MachineSurvey {
     if case .window(let system) = options.backend {
       return "banners will show through \(system.rawValue), once a session attaches"
     }
+    if options.backend == .shim { return "banners will show over an app that is started with kiosk-notify run" }
     let nodes = try DisplayNodes(options)
     var worst = LeaseFailure.noCard
     for survey in nodes.cards.compactMap({ cards[$0] }) where options.backend != .fbdev {
@@ -47,6 +50,9 @@ private struct MachineSurvey {
       } catch {
         if error.rawValue > worst.rawValue { worst = error }
       }
+    }
+    if worst == .noPlane, options.backend == .auto, isShimPreloaded {
+      return "banners will show through the app's shim, once a daemon runs"
     }
     if options.backend == .drmOwn {
       guard worst == .noMaster else { throw Outage("drm-own needs a card that no app holds; use backend = auto") }
@@ -63,6 +69,7 @@ private struct MachineSurvey {
     let found = Result { [daemon] () throws(LeaseFailure) in try Leasing.survey(card: card, ignoring: daemon) }
     cards[card] = found.map(\.survey)
     let master = try? found.get()
+    if let master, Shims.isPreloaded(in: master.pid) { isShimPreloaded = true }
     let holder = master.map { Processes.name(of: $0.pid) }
     let link = Files.link(system + "/device/driver") ?? Files.link(system + "/device")
     let driver = master?.survey.driver ?? link?.lastComponent ?? "unknown"

@@ -8,7 +8,7 @@ package protocol TouchSource: AnyObject {
   func close()
 }
 
-/// The back end for a machine with no window system: planes, fbdev or memory, with the machine's own touchscreens.
+/// The back end for a machine with no window system: planes, shims, fbdev or memory, with the machine's own touchscreens.
 package final class DirectBackend: Backend {
   /// A keeper, and its display as the viewer sees it.
   private final class Screen {
@@ -120,14 +120,14 @@ private final class DirectOutput: Output {
   /// Weak, because a lease lasts as long as its display does.
   private(set) weak var display: (any DirectDisplay)?
   let info: OutputInfo
+  let frameRotation: Rotation
   var onTouch: (Touch) -> Bool = { _ in false }
 
   init(_ display: any DirectDisplay, info: OutputInfo) {
     self.display = display
     self.info = info
+    frameRotation = info.rotation.followed(by: display.planeRotation.inverse)
   }
-
-  var frameRotation: Rotation { info.rotation }
 
   func beginFrame(at now: Time) -> Time? { display?.beginFrame(at: now) }
 

@@ -6,7 +6,8 @@ package enum DisplayHealth: Equatable {
   case lost(Outage)
 }
 
-/// A plane, a framebuffer or memory, in one mode and as the panel has it. It is made on a worker, and belongs to the loop from `start` on.
+/// A plane, a shim, a framebuffer or memory, in one mode and as the panel has it. It is made on a worker, and belongs to
+/// the loop from `start` on.
 package protocol DirectDisplay: AnyObject {
   var backend: BackendKind { get }
   /// The connector, such as HDMI-A-1, if it is known.
@@ -14,6 +15,8 @@ package protocol DirectDisplay: AnyObject {
   var panel: Size { get }
   /// How the hardware says that the picture must be turned.
   var orientation: Rotation { get }
+  /// How the hardware turns our pixels on their way to the panel.
+  var planeRotation: Rotation { get }
   var health: DisplayHealth { get }
   var nextWake: Time? { get }
 
@@ -36,6 +39,14 @@ package protocol DirectDisplay: AnyObject {
 
 extension DirectDisplay {
   package var outputName: String? { nil }
+  package var planeRotation: Rotation { .upright }
+
+  /// Whether another kind of display could do better.
+  var isStopgap: Bool {
+    if case .out(let outage) = health, backend == .drm { return !outage.isDark }
+    return backend == .fbdev
+  }
+
   package func unblank() {}
   package func rest() -> Bool { false }
   package func wake(then done: @escaping () -> Void) { done() }

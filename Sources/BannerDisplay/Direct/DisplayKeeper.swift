@@ -31,6 +31,7 @@ package final class DisplayKeeper {
   /// Nil while there is something to show.
   private var wantedUntil: Time? = .zero
   private var retryDelay: Time = retries.lowerBound
+  private var hasLookedPastPlane: Bool = false
   /// When a display was last opened or closed.
   private var lastChange: Time = .zero
   /// Those who wait for the first answer after idling; nil once `status` is up to date.
@@ -109,11 +110,23 @@ package final class DisplayKeeper {
     retryDelay = Self.retries.lowerBound
   }
 
+  /// A shim has attached, which may do better than what there is.
+  package func noteNewSource(at now: Time, isWatched: Bool) {
+    if isWatched { want(at: now) }
+    retryDelay = Self.retries.lowerBound
+    switch state {
+    case .retrying: state = .retrying(at: now)
+    case .active(let display, _) where display.isStopgap: state = .active(display, upgradeAt: now)
+    default: break
+    }
+  }
+
   package func turn(at now: Time, isNeeded: Bool) {
     wantedUntil = isNeeded ? nil : wantedUntil ?? now + Self.linger
     held?.service(at: now)
     if case .lost(let outage)? = held?.health { lose(to: outage, at: now) }
     if let display { describe(display) }
+    lookPastUselessPlane(at: now)
     let isWanted = source.isPermanent || wantedUntil.map { now < $0 } ?? true
     switch state {
     case .idle, .resting: if isWanted { wakeUp() }
@@ -122,6 +135,16 @@ package final class DisplayKeeper {
     case .retrying(let due), .active(_, let due?): if now >= due { look() }
     case .active: break
     }
+  }
+
+  /// An app with a shim may take every plane at any time. That is looked into once, each time it happens.
+  private func lookPastUselessPlane(at now: Time) {
+    guard case .active(let display, let upgradeAt) = state, display.backend == .drm else {
+      if !isLooking { hasLookedPastPlane = false }
+      return
+    }
+    if display.isStopgap, !hasLookedPastPlane { state = .active(display, upgradeAt: upgradeAt ?? now) }
+    hasLookedPastPlane = display.isStopgap
   }
 
   private func close(at now: Time) {
@@ -183,8 +206,8 @@ package final class DisplayKeeper {
     let source = source
     let stopgap = display
     state = .looking(stopgap: stopgap)
-    worker.run { [isUpgrade = stopgap != nil] in
-      Result { isUpgrade ? source.openBetter() : try source.open() }
+    worker.run { [inUse = stopgap?.backend] in
+      Result { if let inUse { source.openBetter(than: inUse) } else { try source.open() } }
     } then: { [self] result in
       guard case .looking = state else {
         try? result.get()?.close()

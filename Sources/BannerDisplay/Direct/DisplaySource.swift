@@ -5,8 +5,8 @@ package protocol DisplaySource: AnyObject {
   /// Whether its display is kept even while nothing shows.
   var isPermanent: Bool { get }
   func open() throws -> any DirectDisplay
-  /// A display to use instead of a framebuffer, if one has turned up.
-  func openBetter() -> (any DirectDisplay)?
+  /// A display to use instead of a framebuffer, or of a plane that is of no use, if one has turned up.
+  func openBetter(than backend: BackendKind) -> (any DirectDisplay)?
 }
 
 /// The displays of this machine, as the config chooses among them.
@@ -19,6 +19,10 @@ package final class MachineDisplays: DisplaySource {
     /// The master's own descriptor, in this process.
     case master(Int32)
   }
+
+  /// These two are set before the first look.
+  package var shims: Shims = Shims()
+  package var mayUseFramebuffer: Bool = true
 
   private let options: DisplayOptions
   private let lessor: Lessor
@@ -49,18 +53,45 @@ package final class MachineDisplays: DisplaySource {
     switch options.backend {
     case .fbdev: return try framebuffer(nodes)
     case .drmOwn: return try own(nodes)
-    default: break
-    }
-    do { return try leasedPlane() } catch let failure as LeaseFailure {
-      // With no master in sight the framebuffer is what shows, unless it says otherwise itself.
-      guard options.backend == .auto, failure.mayHaveNoMaster, !nodes.framebuffers.isEmpty else { throw failure.outage }
-      do { return try framebuffer(nodes) } catch let outage as Outage where outage == FramebufferDisplay.hidden {
-        throw (failure == .noMaster ? .unseen : failure).outage
+    case .shim:
+      guard let display = try shim() else {
+        throw Outage("no app has the shim; start yours with kiosk-notify run -- APP")
       }
+      return display
+    case .drm: return try plane()
+    default: return try best(nodes)
     }
   }
 
-  package func openBetter() -> (any DirectDisplay)? { options.backend == .auto ? try? plane() : nil }
+  package func openBetter(than backend: BackendKind) -> (any DirectDisplay)? {
+    guard options.backend == .auto else { return nil }
+    return (backend == .fbdev ? try? plane() : nil) ?? (try? shim())
+  }
+
+  /// A plane, else a shim, else the framebuffer.
+  private func best(_ nodes: DisplayNodes) throws -> any DirectDisplay {
+    do { return try leasedPlane() } catch let failure as LeaseFailure {
+      let mayBeFramebuffer = mayUseFramebuffer && failure.mayHaveNoMaster && !nodes.framebuffers.isEmpty
+      var shimTrouble: (any Error)?
+      do { if let display = try shim() { return display } } catch { shimTrouble = error }
+      guard mayBeFramebuffer else { throw shimTrouble ?? failure.outage }
+      // With no master in sight the framebuffer is what shows, unless it says otherwise itself.
+      do { return try framebuffer(nodes) } catch let outage as Outage where outage == FramebufferDisplay.hidden {
+        throw shimTrouble ?? (failure == .noMaster ? .unseen : failure).outage
+      }
+    } catch {
+      guard let display = try shim() else { throw error }
+      return display
+    }
+  }
+
+  private func shim() throws -> ShimDisplay? {
+    guard !shims.statuses.isEmpty else { return nil }
+    let display = try shims.open(
+      cards: DisplayNodes(options).cards, output: options.output.flatMap(CardSurvey.key) ?? 0)
+    lastOrientation = display?.orientation ?? lastOrientation
+    return display
+  }
 
   private func plane() throws -> any DirectDisplay {
     do { return try leasedPlane() } catch let failure as LeaseFailure { throw failure.outage }

@@ -37,7 +37,7 @@ package final class LeaseHelper: InputBroker, @unchecked Sendable {
   }
 
   /// Ends the helper, when there will be no use for it.
-  package func dismiss() { shutdown(socket.raw, Int32(SHUT_RDWR)) }
+  package func dismiss() { socket.hangUp() }
 
   func lease(cards: [Int32], output: Int32, sharesCard: Bool) throws(LeaseFailure) -> (
     lease: Descriptor, holder: Descriptor

@@ -4,7 +4,8 @@ import Glibc
 /// Why there is no lease, from the least telling reason to the most.
 package enum LeaseFailure: Int32, Error, CustomStringConvertible {
   case noCard = 1
-  case noMaster, unseen, denied, oldKernel, helperGone, leftOnScreen, dark, refused, lessee, planesBusy, noPlane
+  case noMaster, unseen, denied, oldKernel, helperGone, leftOnScreen, dark, refused, lessee, planesBusy, noPlane,
+    bypassed
 
   /// Whether the framebuffer may be what shows. With no helper, nobody can check that it is.
   var mayHaveNoMaster: Bool { rawValue <= Self.oldKernel.rawValue }
@@ -33,11 +34,15 @@ package enum LeaseFailure: Int32, Error, CustomStringConvertible {
         "the output is leased already, and a lease cannot be leased further; have its maker lease a plane for --drm-fd")
     case .planesBusy:
       Outage(
-        "no overlay plane is free in front of those that the app uses; have it leave the topmost free (for Weston, set WESTON_DISABLE_ATOMIC=1)"
+        "no overlay plane is free in front of those that the app uses; have it leave the topmost free (for Weston, set WESTON_DISABLE_ATOMIC=1), or start it with kiosk-notify run -- APP"
       )
     case .noPlane:
       Outage(
-        "this hardware has no overlay plane, so nothing can show above a KMS app; under X11, labwc or sway, use kiosk-notify session; else run the app on fbdev, or draw banners inside it with the KioskBanner library"
+        "this hardware has no overlay plane; start the app with kiosk-notify run -- APP, or under X11, labwc or sway, use kiosk-notify session"
+      )
+    case .bypassed:
+      Outage(
+        "this hardware has no overlay plane, and the app's shim is not attached: the app bypasses it (it is static or setuid, or calls the kernel directly), or has another runtime directory; run it on fbdev, or draw banners inside it with the KioskBanner library"
       )
     }
   }
@@ -93,7 +98,7 @@ package enum Leasing {
           defer { withExtendedLifetime(master) {} }
           return (try body(master.raw), pid, process)
         } catch let error as LeaseFailure {
-          note(error)
+          note(error == .noPlane && Shims.isPreloaded(in: pid) ? .bypassed : error)
         } catch {
           let code = (error as? SystemError)?.code
           note(code == ENOSYS ? .oldKernel : code == EPERM ? .denied : .noMaster)

@@ -1,5 +1,6 @@
 // The parts of Linux that Swift's Glibc module lacks or cannot import. No logic lives here.
 #pragma once
+#include <elf.h>
 #include <linux/fb.h>
 #include <linux/input.h>
 #include <linux/uinput.h>
@@ -14,6 +15,7 @@
 #include <sys/statvfs.h>
 #include <sys/timerfd.h>
 #include <sys/types.h>
+#include <sys/xattr.h>
 
 extern const int KN_O_PATH;
 

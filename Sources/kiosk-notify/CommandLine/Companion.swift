@@ -24,15 +24,10 @@ final class Companion {
 
   /// With no `words`, the service runs in this process.
   static func run(besideApp words: [String], _ serve: (Companion) throws -> Void) throws {
-    guard let program = words.first else { return try serve(Companion(app: nil, gate: nil)) }
-    guard CommandLine.arguments.suffix(words.count) == words[...] else { throw UsageError("put -- before the app") }
+    guard !words.isEmpty else { return try serve(Companion(app: nil, gate: nil)) }
+    let app = try App(words)
     do { try start(serve) } catch { warn("\(error)") }
-    // The app gets the very bytes that we were given.
-    let arguments = CommandLine.unsafeArgv + (Int(CommandLine.argc) - words.count)
-    execvp(program, arguments)
-    let error = SystemError(program.printable)
-    warn("\(error)")
-    exit(error.code == ENOENT ? 127 : 126)
+    app.become()
   }
 
   /// Returns once the service is ready, or has failed.

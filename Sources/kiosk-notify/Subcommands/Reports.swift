@@ -57,7 +57,7 @@ extension Subcommand {
       ["counters", counters.joined(separator: ", ")],
       ["daemon", "version \(daemon.version), pid \(daemon.pid), up \(daemon.uptimeSeconds) s"],
     ]
-    return rows + (daemon.stateTrouble.map { [["state", $0]] } ?? [])
+    return rows + daemon.shims.map { ["shim", $0.description] } + (daemon.stateTrouble.map { [["state", $0]] } ?? [])
   }
 
   static var watch: Subcommand {

@@ -2,7 +2,7 @@ import BannerDaemon
 
 /// The parsers that we wrote, each given any bytes. Beyond not crashing, each checks what must hold of its result.
 package enum FuzzTarget: String, CaseIterable, Sendable {
-  case framing, json, ini, values, exif, state, text
+  case framing, json, ini, values, exif, state, text, shim
 
   private static let config: Config = {
     var config = Config.builtIn
@@ -69,6 +69,7 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
         for document in [saved.liveDocument, saved.historyDocument] { try again.read(document.lineBytes) }
         _ = (try? stage.show(Banner(title: "New")), stage.historyListing(epoch: .zero))
       }
+    case .shim: try fuzzShim(with: bytes)
     case .text:
       let parts = String(text.dropFirst()).parted(at: "|") ?? (text, "")
       let size = Size(width: 16 + Int(bytes.first ?? 0) * 2, height: 120)
@@ -108,4 +109,4 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
   }
 }
 
-private func require(_ holds: Bool, _ complaint: String) throws { if !holds { throw Problem(complaint) } }
+func require(_ holds: Bool, _ complaint: String) throws { if !holds { throw Problem(complaint) } }

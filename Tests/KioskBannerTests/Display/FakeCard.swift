@@ -150,7 +150,7 @@ final class FakeCard: KMS, DisplaySource, WorkQueue {
     return try PlaneDisplay(self, backend: .drm, options: options, worker: self)
   }
 
-  func openBetter() -> (any DirectDisplay)? { nil }
+  func openBetter(than backend: BackendKind) -> (any DirectDisplay)? { nil }
 
   func run<Result>(_ work: @escaping () -> Result, then finish: @escaping (Result) -> Void) {
     let result = work()

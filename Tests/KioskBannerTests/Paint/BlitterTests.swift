@@ -1,3 +1,4 @@
+import CShim
 import Glibc
 import Testing
 
@@ -53,6 +54,27 @@ struct BlitterTests {
 
   private func pixels(_ count: Int, _ dice: inout Dice) -> [UInt32] {
     alphas(count, &dice).map { scaled(UInt32(truncatingIfNeeded: dice.next()) | 0xFF00_0000, $0) }
+  }
+
+  @Test func theShimMatchesTheModel() throws {
+    func swapped(_ pixel: UInt32) -> UInt32 { pixel & 0xFF00_FF00 | pixel >> 16 & 255 | (pixel & 255) << 16 }
+    for seed in 1...300 {
+      var dice = Dice(seed: seed)
+      let count = dice.roll(200)
+      let top = pixels(count, &dice)
+      let under = pixels(count, &dice)
+      func blend<Pixel: FixedWidthInteger>(_ format: kn_shim_format, over row: [Pixel]) throws -> [Pixel] {
+        let banner = try Guarded(top, atEnd: dice.roll(2) == 0)
+        let old = try Guarded(row, atEnd: dice.roll(2) == 0)
+        let new = try Guarded(row.map { ~$0 }, atEnd: dice.roll(2) == 0)
+        try kn_shim_blend(format, new.base, old.base, banner.base, count)
+        return withExtendedLifetime((banner, old)) { Array(new.row) }
+      }
+      let narrow = under.map { UInt16(truncatingIfNeeded: $0) }
+      try #require(blend(KN_SHIM_XRGB8888, over: under) == zip(top, under).map(over), "seed \(seed)")
+      try #require(blend(KN_SHIM_XBGR8888, over: under) == zip(top.map(swapped), under).map(over), "seed \(seed)")
+      try #require(blend(KN_SHIM_RGB565, over: narrow) == zip(top, narrow).map(over565), "seed \(seed)")
+    }
   }
 
   @Test(arguments: [Blitter.portable, .best]) func eachKernelMatchesTheModel(blitter: Blitter) throws {
