@@ -47,7 +47,7 @@ private final class MemoryDisplay: DirectDisplay, DisplaySource, WorkQueue {
   func service(at now: Time) {}
   func close() {}
   func open() -> any DirectDisplay { self }
-  func openBetter() -> (any DirectDisplay)? { nil }
+  func openBetter(than backend: BackendKind) -> (any DirectDisplay)? { nil }
   func run<Result>(_ work: @escaping () -> Result, then finish: @escaping (Result) -> Void) { finish(work()) }
 }
 

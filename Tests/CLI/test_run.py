@@ -29,7 +29,9 @@ class Run(Case):
             b"",
             b"\xff",
         ]
-        done = subprocess.run(words, capture_output=True, env={**os.environ, "LD_PRELOAD": "libm.so.6", "MINE": "x"})
+        done = subprocess.run(
+            words, check=False, capture_output=True, env={**os.environ, "LD_PRELOAD": "libm.so.6", "MINE": "x"}
+        )
         self.assertEqual((done.returncode, done.stderr), (7, b""))
         self.assertEqual(done.stdout, b"--dir|a b||\xff|libm.so.6:" + os.fsencode(SHIM) + b"|x|")
 

@@ -65,6 +65,6 @@ class TwoCardsAndAShim(Shimmed):
             self.app.out.containing("ready")
             until(lambda: self.status().get("shims"), "the shim")
             self.send_red()
-            until(lambda: self.status()["backend"] == backend and self.status()["display"] == "on", backend)
+            until(lambda wanted=backend: {"backend": wanted, "display": "on"}.items() <= self.status().items(), backend)
             self.ask(cmd="dismiss", id="a")
             self.stop_app()

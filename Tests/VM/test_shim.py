@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kiosk import BINARY, TOP, until, wakeups
 from machine import Finger, photograph
-from shimmed import APP_COLOUR, BANNER_COLOUR, Shimmed, pixel, sample
+from shimmed import APP_COLOUR, BANNER_COLOUR, Shimmed, sample
 
 COUNTER = (5, 767)
 UNFINISHED = 0xFF00FF
@@ -118,7 +118,7 @@ class Changes(Shimmed):
         place = self.show_red()
         for order, reason in ((signal.SIGUSR1, "let go"), (signal.SIGUSR2, "blanked")):
             self.order_app(order)
-            until(lambda: reason in self.status()["reason"], reason)
+            until(lambda text=reason: text in self.status()["reason"], reason)
             self.expect_pixel(place, APP_COLOUR)
             self.order_app(order)
             self.expect_pixel(place, BANNER_COLOUR)
@@ -245,7 +245,7 @@ class Sanitizers(Shimmed):
                 self.order_app(order)
             self.expect_pixel(place, BANNER_COLOUR)
             self.ask(cmd="dismiss", id="a")
-            until(lambda: pixel(place) == APP_COLOUR, "the banner to go")
+            self.expect_pixel(place, APP_COLOUR)
             self.show_red()
             self.stop_app()
             self.assertEqual(self.app.log.all, [])
