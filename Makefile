@@ -44,6 +44,7 @@ soak: deb
 	cd Tests/CLI && KIOSK_SOAK=1 PYTHONPATH=../Harness /usr/bin/python3 -B -m unittest -v test_endurance
 	KIOSK_SOAK=1 Tests/VM/run vkms test_restarts
 	KIOSK_SOAK=1 Tests/VM/run systemd test_package
+	cd Tests/VM && KIOSK_SOAK=1 PYTHONPATH=../Harness /usr/bin/python3 -B -m unittest -v power_cuts
 
 bench: build
 	@scripts/setup bench

@@ -60,7 +60,14 @@ final class Slide {
   private let backend: DirectBackend
   private var count: Int = 0
 
-  init(_ size: Size = Size(width: 1920, height: 1080), rotation: Rotation = .upright, isRGB565: Bool = false) throws {
+  private let isTicker: Bool
+
+  /// A ticker is at rest, and its line moves on by a frame's worth.
+  init(
+    _ size: Size = Size(width: 1920, height: 1080), rotation: Rotation = .upright, isRGB565: Bool = false,
+    isTicker: Bool = false
+  ) throws {
+    self.isTicker = isTicker
     display = try MemoryDisplay(size, rotation: rotation, isRGB565: isRGB565)
     engine = Engine(theme(), now: .zero)
     presenter = Presenter(stages: engine.stages)
@@ -68,15 +75,20 @@ final class Slide {
       keepers: [DisplayKeeper(source: display, rotation: nil, loop: try EventLoop(), worker: display)])
     backend.whenKnown(at: .zero) {}
     presenter.turn(backend, at: .zero)
-    _ = try engine.stages.show(Banner(title: "Order 42 is ready", body: "Collect it at counter 3."))
+    var banner = Banner(title: "Order 42 is ready", body: "Collect it at counter 3.")
+    if isTicker {
+      banner.style = .ticker
+      banner.body = String(repeating: banner.body + " ", count: 12)
+    }
+    _ = try engine.stages.show(banner)
     for _ in 0..<4 { frame() }
   }
 
-  var area: Rect { engine.stages.stages[0].reach }
+  var area: Rect { isTicker ? engine.stages.listing[0].frame ?? .empty : engine.stages.stages[0].reach }
 
   func frame() {
     count += 1
-    display.due = .milliseconds(count % 2 == 0 ? 160 : 176)
+    display.due = .milliseconds(isTicker ? 3000 + 16 * count : count % 2 == 0 ? 160 : 176)
     presenter.turn(backend, at: .zero)
   }
 }
@@ -91,4 +103,16 @@ func sliding() throws -> JSON {
     ("slide.plain", slides[0].frame), ("slide.rotated", slides[1].frame), ("slide.rgb565", slides[2].frame),
     ("slide.memcpy", { memcpy(copies.to.pixels, copies.from.pixels, copies.to.byteCount) }),
   ]).adding(["allocations": allocations, "counts_allocations": before > 0])
+}
+
+func scrolling() throws -> JSON {
+  let ticker = try Slide(isTicker: true)
+  let copies = (from: Picture(size: ticker.area.size), to: Picture(size: ticker.area.size))
+  let before = allocation_count()
+  for _ in 0..<3000 { ticker.frame() }
+  let allocations = allocation_count() - before
+  return try race([
+    ("ticker.frame", ticker.frame),
+    ("ticker.memcpy", { memcpy(copies.to.pixels, copies.from.pixels, copies.to.byteCount) }),
+  ]).adding(["ticker.allocations": allocations])
 }

@@ -4,7 +4,7 @@ import Glibc
 import KioskBanner
 
 let parts: KeyValuePairs<String, () throws -> JSON> = [
-  "blending": blending, "typesetting": typesetting, "sliding": sliding, "growth": growth,
+  "blending": blending, "typesetting": typesetting, "sliding": sliding, "scrolling": scrolling, "growth": growth,
 ]
 let wanted: String? = CommandLine.arguments.dropFirst().first
 if wanted == "ours" || wanted == "pango" {

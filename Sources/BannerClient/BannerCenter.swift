@@ -67,6 +67,24 @@ public final class BannerCenter: @unchecked Sendable {
   /// Removes all but badges and locked banners.
   public func dismissAll() throws(BannerError) { _ = try request(.dismissAll) }
 
+  /// Every event from now on, in detail. With `since`, those after that `seq` come first. The stream throws
+  /// `BannerError.disconnected` when the daemon goes, or if it is left unread for thousands of events.
+  public func events(since seq: Int? = nil) throws(BannerError) -> AsyncThrowingStream<BannerEvent, any Error> {
+    let client = try Client(directory: directory)
+    try client.request(.watchInDetail(since: seq))
+    let (stream, sink) = AsyncThrowingStream.makeStream(of: BannerEvent.self, bufferingPolicy: .bufferingOldest(4096))
+    sink.onTermination = { [socket = client.socket] _ in socket.hangUp() }
+    try BannerError.wrapping {
+      try startThread {
+        while let json = try? client.receiveJSON(within: nil) {
+          if let event = BannerEvent(json: json), case .dropped = sink.yield(event) { break }
+        }
+        sink.finish(throwing: BannerError.disconnected)
+      }
+    }
+    return stream
+  }
+
   func submit(_ given: Banner) throws(BannerError) -> BannerHandle.Receipt {
     var banner = given
     let defaults = defaults

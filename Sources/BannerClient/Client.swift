@@ -78,11 +78,18 @@ package final class Client {
 
   /// Nil if nothing comes within `limit`. An event that this release does not know is passed over.
   func receive(within limit: Time?) throws(BannerError) -> Message? {
+    while let json = try receiveJSON(within: limit) {
+      if json["event"] == nil { return .reply(Reply(json: json)) }
+      if let event = Event(json: json) { return .event(event) }
+    }
+    return nil
+  }
+
+  /// The next line, whatever it is; nil if none comes within `limit`.
+  package func receiveJSON(within limit: Time?) throws(BannerError) -> JSON? {
     while true {
-      while case .command(let line)? = framer.next() {
-        let json = try BannerError.wrapping { try JSON(parsing: line, valueLimit: .max) }
-        if json["event"] == nil { return .reply(Reply(json: json)) }
-        if let event = Event(json: json) { return .event(event) }
+      if case .command(let line)? = framer.next() {
+        return try BannerError.wrapping { try JSON(parsing: line, valueLimit: .max) }
       }
       guard socket.waitUntilReadable(for: limit) else { return nil }
       try fill()

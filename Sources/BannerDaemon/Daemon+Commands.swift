@@ -55,7 +55,7 @@ extension Daemon {
     case .attach(let offer): attach(offer, for: job)
     case .show: withDisplay(for: job) { [self] in prepare(job) }
     case .screenshot: withDisplay(for: job) { [self] in takeScreenshot(for: job) }
-    case .status, .watch, .center: withDisplay(for: job) { [self] in performNow(job) }
+    case .status, .watch, .watchInDetail, .center: withDisplay(for: job) { [self] in performNow(job) }
     default: performNow(job)
     }
   }
@@ -67,9 +67,21 @@ extension Daemon {
     answer(job) { warnings in
       command == .status ? .status(status) : try engine.perform(command, epoch: .epoch, warnings: &warnings)
     }
-    guard command == .watch, !job.connection.isFIFO else { return }
-    job.connection.isWatching = true
-    job.connection.send(event: Event.ready(status).json.lineBytes)
+    if !job.connection.isFIFO { startWatching(job.connection, as: command) }
+  }
+
+  private func startWatching(_ connection: Connection, as command: Command) {
+    switch command {
+    case .watch: connection.send(event: Event.ready(status).json.lineBytes)
+    case .watchInDetail(let since):
+      let now = engine.ledger.unixNow
+      let missed = since.map { store.journal.events(after: $0, at: now) } ?? []
+      let ready = BannerEvent(.ready(status), seq: store.journal.nextSeq - 1, at: now)
+      for event in missed + [ready] { connection.send(event: event.json.lineBytes) }
+    default: return
+    }
+    connection.isWatching = true
+    connection.wantsDetail = command != .watch
   }
 
   /// An idle daemon holds no display, so it has to look before it can say what shows.
@@ -128,7 +140,9 @@ extension Daemon {
       Result { try Problem.about("the config was refused, and the old one stays", load) }
     } then: { [self] result in
       answer(job) { warnings in
+        let storage = engine.theme.config.storage
         engine.use(try result.get())
+        if engine.theme.config.storage != storage { store.move(to: statePlace) }
         backends.adopt(engine.theme.config)
         warnings += engine.theme.warnings
         log("reloaded the config")
@@ -146,10 +160,11 @@ extension Daemon {
     do {
       let body = try body(&warnings)
       if let connection = job?.connection, let reply = job?.reply {
-        connection.fill(reply, with: Reply(body, warnings: warnings))
-        if engine.ledger.durableRevision != revision {
-          unsavedReplies.append { connection.fill(reply, with: Reply(body, warnings: warnings + [$0])) }
-        }
+        let waitsForSave = job?.isQuery == false
+        connection.fill(reply, with: Reply(body, warnings: warnings), waitsForSave: waitsForSave)
+        let hasChanged = engine.ledger.durableRevision != revision
+        func addWarning(_ trouble: String) { connection.fill(reply, with: Reply(body, warnings: warnings + [trouble])) }
+        if waitsForSave { unsavedReplies.append((store.gate.next, hasChanged ? addWarning : nil)) }
       } else {
         for warning in warnings { log(warning) }
       }
@@ -167,15 +182,19 @@ extension Daemon {
 
   func complain(_ error: any Error) {
     log("\(error)")
-    control.broadcast(.error(message: "\(error)"))
+    announce(.error(message: "\(error)"))
   }
 
+  /// Tells of something that is not the ledger's doing.
+  func announce(_ event: Event) { control.broadcast(store.record(BannerEvent(event, at: engine.ledger.unixNow))) }
+
   func publishEvents() {
-    for event in engine.ledger.takeEvents() {
+    for detailed in engine.ledger.takeDetailedEvents() {
+      let event = detailed.event
       if case .shown = event { counters[.shown, default: 0] += 1 }
       if case .closed = event { counters[.closed, default: 0] += 1 }
       if case .closed(_, .dropped) = event { counters[.dropped, default: 0] += 1 }
-      control.broadcast(event)
+      control.broadcast(store.record(detailed))
     }
   }
 }

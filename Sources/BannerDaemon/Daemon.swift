@@ -41,14 +41,15 @@ package final class Daemon {
   let sessionWorker: Worker
   let helper: LeaseHelper
   let backlog: Backlog = Backlog()
-  /// For each reply that reports a change not yet saved, a way to add a warning to it.
-  var unsavedReplies: [(String) -> Void] = []
+  /// The replies that wait for a save. One that reports a lasting change has a way to add a warning.
+  var unsavedReplies: [(save: Int, addWarning: ((String) -> Void)?)] = []
   let started: Time = .now
   var counters: [DaemonStatus.Counter: Int] = [:]
 
   private let loop: EventLoop
   private let supervisor: Supervisor
   private let directory: RuntimeDirectory
+  private let storageWorker: Worker
   private let shimListener: ShimListener
   private var watches: [EventLoop.Watch] = []
   private var configMonitor: Inotify?
@@ -78,18 +79,20 @@ package final class Daemon {
     let reading = try Self.readConfig(options)
     let config = reading.config
     engine = Engine(Theme(reading), now: .now, numbering: .live, isConfined: true)
-    store = StateStore(directory: directory.path + "/state")
-    let damage = store.restore(engine.stages, stash: supervisor.stored[Self.stashName])
+    let loop = try EventLoop()
+    self.loop = loop
+    storageWorker = try Worker(loop: loop)
+    store = StateStore(Self.statePlace(for: config.storage, runtime: directory.path, worker: storageWorker))
+    let damage = store.restore(
+      engine.stages, runtime: directory.path + "/state", stash: supervisor.stored[Self.stashName])
     if supervisor.stored[Self.stashName] != nil { supervisor.forget(Self.stashName) }
     for message in reading.problems + damage + engine.theme.warnings { log(message) }
 
-    let loop = try EventLoop()
-    self.loop = loop
     imageWorkers = try Job.Priority.allCases.map { _ in try Worker(loop: loop) }
     fontWorker = try Worker(loop: loop)
     choreWorker = try Worker(loop: loop)
     sessionWorker = try Worker(loop: loop)
-    control = ControlServer(loop: loop, log: log)
+    control = ControlServer(loop: loop, gate: store.gate, log: log)
     if let fifo = supervisor.fifo { try control.read(fifo: fifo) }
     if let listener = supervisor.listener { try control.listen(on: listener) }
     directory.adopt(fifo: supervisor.fifo, hasListener: supervisor.listener != nil)
@@ -109,6 +112,7 @@ package final class Daemon {
       try loop.watch(signals.descriptor) { [unowned self] _ in
         while let number = signals.take() { if number == SIGHUP { reload(for: nil) } else { exitStatus = 0 } }
       })
+    watches.append(try loop.watchWallClock())
     if options.backdrop != nil { reloadWhenConfigIsSaved() }
     if options.backend?.isOffscreen == true || options.backdrop != nil {
       helper.dismiss()
@@ -128,6 +132,16 @@ package final class Daemon {
     }
     reading.config.display.backend = options.backend ?? reading.config.display.backend
     return reading
+  }
+
+  var statePlace: StateStore.Place {
+    Self.statePlace(for: engine.theme.config.storage, runtime: directory.path, worker: storageWorker)
+  }
+
+  private static func statePlace(for options: StorageOptions, runtime: String, worker: Worker) -> StateStore.Place {
+    StateStore.Place(
+      directory: (options.directory ?? runtime) + "/state", worker: options.directory == nil ? nil : worker,
+      keepsLog: options.keepsLog)
   }
 
   /// Runs until it is told to stop, and returns the exit status.
@@ -153,6 +167,7 @@ package final class Daemon {
   }
 
   private func step(_ readyCount: Int) {
+    engine.stages.setEpoch(.epoch)
     engine.stages.advance(to: .now)
     publishEvents()
     loop.dispatch(readyCount)
@@ -177,16 +192,26 @@ package final class Daemon {
 
   /// Nobody hears of a change until it is safe, or else with the warning that it is not.
   private func saveAndReply(at now: Time, isFinal: Bool = false) {
-    do { try store.save(engine.ledger, at: now, isFinal: isFinal) } catch { complain(error) }
-    if let trouble = store.liveTrouble { for addWarning in unsavedReplies { addWarning(trouble) } }
-    unsavedReplies.removeAll()
+    warnOfWhatIsNotSaved()
+    do { try store.save(engine.ledger, at: now, isAwaited: !unsavedReplies.isEmpty, isFinal: isFinal) } catch {
+      complain(error)
+      // The error is an event too, which must not wait for the next wake-up.
+      try? store.save(engine.ledger, at: now)
+    }
+    warnOfWhatIsNotSaved()
     control.flush(at: now)
+  }
+
+  private func warnOfWhatIsNotSaved() {
+    let over = unsavedReplies.prefix { $0.save <= store.gate.passed }
+    if let trouble = store.liveTrouble { for reply in over { reply.addWarning?(trouble) } }
+    unsavedReplies.removeFirst(over.count)
   }
 
   private func mendDirectory(at now: Time) {
     do {
       guard try directory.mendIfDue(at: now, control: control, shims: shimListener, log: log) else { return }
-      store.forgetFiles()
+      store.move(to: statePlace)
       backends.hardware.touch?.relink()
     } catch {
       log("the runtime directory was removed, and cannot be made again: \(error)")
@@ -206,6 +231,7 @@ package final class Daemon {
       step(loop.wait(until: .earliest(nextWake, .now + .milliseconds(control.hasWork ? 10 : 0))))
       if .now > imagesEnd { backlog.drain(performNow) }
     } while control.hasWork && .now < imagesEnd + Self.shutdownGrace
+    storageWorker.finishAll()
     saveAndReply(at: .now, isFinal: true)
     backends.close()
   }
@@ -238,7 +264,7 @@ package final class Daemon {
         log(
           "display: \(output.backend.rawValue), \(display.outputs.map(\.size.description).joined(separator: " and "))")
       }
-      control.broadcast(.display(status))
+      announce(.display(status))
     }
     guard let trouble = backends.hardware.touch?.lastingTrouble, trouble != announcedTouchTrouble else { return }
     announcedTouchTrouble = trouble

@@ -48,7 +48,8 @@ package final class Presenter {
 
   private func draw(_ stage: Stage, on view: View, at now: Time) {
     // Asking for the frame after the one just drawn is what has the loop woken for it.
-    while view.drawn.map({ $0.revision != stages.sceneRevision || $0.time < stage.motionEnd }) ?? true,
+    while view.drawn.map({ $0.revision != stages.sceneRevision || $0.time < stage.motionEnd || stage.isAlwaysMoving })
+      ?? true,
       let due = view.output.beginFrame(at: now)
     {
       let time = max(due, stages.now)

@@ -6,12 +6,24 @@ extension StageSet {
       var info = banner.styled.info(count: banner.count, state: .visible)
       guard let shown = stages.lazy.compactMap({ $0.visibleBanner(for: banner) }).first else { return info }
       info.frame = shown.frame
+      info.isRow = shown.look.isRow
       for (index, frame) in zip(info.buttons.indices, shown.card.buttons) {
         info.buttons[index].frame = frame.moved(x: shown.frame.x, y: shown.frame.y)
       }
       return info
     }
-    return visible + ledger.queue.banners.map { $0.styled.info(count: $0.count, state: .waiting) }
+    let waiting = ledger.queue.banners.map { banner in
+      var info = banner.styled.info(count: banner.count, state: .waiting)
+      info.hasShownBefore = banner.hasShown
+      return info
+    }
+    return visible + waiting
+  }
+
+  /// Whether some of a live banner's text has no room on its card, on any output.
+  package func isTextCut(id: String) -> Bool {
+    guard let banner = ledger.find(id: id) else { return false }
+    return stages.contains { $0.isMeant(by: banner.styled) && $0.isTextCut(of: banner) }
   }
 
   /// History, newest first. `epoch` is the Unix time at which the ledger's clock read zero.
@@ -19,7 +31,8 @@ extension StageSet {
     ledger.history.reversed().map { closed in
       var info = closed.styled.info(count: closed.count, state: .closed)
       info.ending = BannerInfo.Ending(
-        unixSeconds: (epoch + closed.closed).micros / 1_000_000, reason: closed.reason, key: closed.key,
+        unixSeconds: ledger.unixTime(of: closed, epoch: epoch).micros / 1_000_000, reason: closed.reason,
+        key: closed.key,
         wasReplaced: closed.wasReplaced)
       return info
     }

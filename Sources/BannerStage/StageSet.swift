@@ -45,6 +45,9 @@ package final class StageSet {
     ledger.now = time
   }
 
+  /// Takes the Unix time at which the ledger's clock read zero, which changes when the wall clock is set.
+  package func setEpoch(_ epoch: Time) { if ledger.setEpoch(epoch) { settle() } }
+
   /// Sets what there is to show on. An output that is new, or has a new size, starts empty.
   package func setOutputs(_ outputs: [OutputInfo]) {
     let old = stages
@@ -68,8 +71,8 @@ package final class StageSet {
   }
 
   /// Takes up saved state, before there is any output.
-  package func restore(_ state: SavedState, epoch: Time) {
-    ledger.restore(state, epoch: epoch)
+  package func restore(_ state: SavedState, epoch: Time, boot: String? = nil) {
+    ledger.restore(state, epoch: epoch, boot: boot)
     settle()
   }
 
@@ -143,11 +146,11 @@ package final class StageSet {
     switch request {
     case .close(let banner, let reason): ledger.close(banner, reason)
     case .press(let banner, let key) where banner.styled.banner.isResident:
-      ledger.events.append(.action(id: banner.styled.id, key: key))
+      ledger.report(.action(id: banner.styled.id, key: key), about: banner)
     case .press(let banner, let key): ledger.close(banner, .action, key: key)
     case .clearHistory: ledger.clearHistory()
     case .forget(let serial): ledger.forget(serial: serial)
-    case .pressOnBar(let key): ledger.events.append(.barAction(key: key))
+    case .pressOnBar(let key): ledger.report(.barAction(key: key))
     case .popBar:
       try? ledger.perform(.pop, page: BarPage())
       for stage in stages where stage !== source { stage.bar.perform(.pop, page: BarPage(), at: now) }
@@ -158,17 +161,22 @@ package final class StageSet {
 
   private func settle() {
     sceneRevision += 1
+    ledger.dropExpired()
     for stage in stages { stage.catchUp() }
     let isOpen = stages.contains(where: \.center.isOpen)
-    if isOpen != isCenterOpen { ledger.events.append(.center(isOpen: isOpen)) }
+    if isOpen != isCenterOpen { ledger.report(.center(isOpen: isOpen)) }
     isCenterOpen = isOpen
     for stage in stages { stage.arrange() }
     ledger.setShowing(shownBanners)
     ledger.dropExcess()
+    ledger.setCovered(!stages.isEmpty && stages.allSatisfy(\.isTakenOver))
     for banner in ledger.showing {
       let isInView = stages.contains { $0.isInFullView(banner) }
       let isHeld = stages.contains { $0.visibleBanner(for: banner)?.grip != nil }
       banner.setTimer(running: isInView && !isHeld, at: now)
+      let readBy = stages.compactMap { $0.visibleBanner(for: banner)?.readBy }.max()
+      if let readBy, readBy <= now { banner.hasBeenRead = true }
+      banner.readBy = banner.hasBeenRead ? now : readBy ?? now
     }
     for stage in stages { stage.countOverflows() }
   }

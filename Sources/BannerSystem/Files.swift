@@ -21,16 +21,27 @@ package enum Files {
     (try? read(path)).map { String(decoding: $0, as: UTF8.self).trimmed }
   }
 
-  package static func write(_ bytes: [UInt8], to path: String, mode: mode_t = 0o666) throws {
+  package static func write(_ bytes: [UInt8], to path: String, mode: mode_t = 0o666, syncs: Bool = false) throws {
     let file = try Descriptor(path: path, flags: O_WRONLY | O_CREAT | O_TRUNC, mode: mode)
-    try withExtendedLifetime(file) { try writeAll(bytes, to: file.raw, name: path) }
+    try withExtendedLifetime(file) {
+      try writeAll(bytes, to: file.raw, name: path)
+      if syncs { try check(fsync(file.raw), path.printable) }
+    }
   }
 
-  /// Writes a file so that a reader, or the next start, sees all of it or none.
-  package static func replace(_ path: String, with bytes: [UInt8]) throws {
+  /// Waits until a directory's entries are on the disk.
+  package static func sync(directory path: String) throws {
+    let directory = try Descriptor(path: path, flags: O_RDONLY | O_DIRECTORY)
+    _ = try withExtendedLifetime(directory) { try check(fsync(directory.raw), path.printable) }
+  }
+
+  /// Writes a file so that a reader, or the next start, sees all of it or none. With `syncs`, that holds after a power
+  /// cut too.
+  package static func replace(_ path: String, with bytes: [UInt8], syncs: Bool = false) throws {
     do {
-      try write(bytes, to: path + ".new", mode: 0o600)
+      try write(bytes, to: path + ".new", mode: 0o600, syncs: syncs)
       try check(rename(path + ".new", path), path)
+      if syncs { try sync(directory: path.parentPath) }
     } catch {
       // On a full disk, half a file would take the room that a smaller one needs.
       unlink(path + ".new")
@@ -109,11 +120,12 @@ package enum Files {
     return String(cString: resolved)
   }
 
-  package static func makeDirectory(_ path: String, mode: mode_t) throws {
+  package static func makeDirectory(_ path: String, mode: mode_t, syncs: Bool = false) throws {
     guard status(path) == nil else { return }
-    if path.parentPath != path { try makeDirectory(path.parentPath, mode: 0o755) }
+    if path.parentPath != path { try makeDirectory(path.parentPath, mode: 0o755, syncs: syncs) }
     if mkdir(path, mode) != 0 && errno != EEXIST { throw SystemError(path.printable) }
     chmod(path, mode)
+    if syncs { try sync(directory: path.parentPath) }
   }
 }
 

@@ -82,4 +82,5 @@ class Lifecycle(Case):
         self.assertIn("cannot be saved", events.event("error")["message"])
         obstacle.rmdir()
         until(obstacle.with_suffix("").exists, "another try")
+        until(lambda: "state_reason" not in self.status(), "the save")
         self.assertEqual(json.loads(obstacle.with_suffix("").read_text())["banners"][0]["show"]["title"], "Sticky")

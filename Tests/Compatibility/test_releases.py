@@ -63,6 +63,9 @@ class Releases(Case):
     def replay(self, script, config, size, goldens):
         if RECORDING:
             goldens.mkdir(exist_ok=True)
+        elif (corrected := HERE / "corrected" / goldens.relative_to(HERE)).exists():
+            goldens = shutil.copytree(goldens, self.folder / goldens.relative_to(HERE), dirs_exist_ok=True)
+            shutil.copytree(corrected, goldens, dirs_exist_ok=True)
         command = [BINARY, "replay", script, "--config", config, "--size", size, *([] if RECORDING else ["--check"])]
         done = subprocess.run(command, check=False, capture_output=True, text=True, cwd=goldens)
         self.assertEqual(done.returncode, 0, done.stderr)

@@ -1,5 +1,6 @@
 """Banners above real programs, unmodified."""
 import re
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -98,7 +99,16 @@ class OnAPlane(Apps, Machine):
 
 
 class UnderTheShim(Apps, Shimmed):
-    through = (BINARY, "run", "--")
+    def setUp(self):
+        super().setUp()
+        # An app that is not root may be unable to read the checkout.
+        shutil.copy(Path(BINARY).with_name("libkiosk-notify-shim.so"), self.folder)
+        self.through = (shutil.copy(BINARY, self.folder), "run", "--")
+
+    def seat(self):
+        environment = super().seat()
+        self.folder.chmod(0o755)
+        return environment
 
     def show(self, id):
         self.place = self.send_red(id)

@@ -64,6 +64,19 @@ class Package(Machine):
         self.ask(cmd="dismiss", id="a")
         self.stop_app()
 
+    def test_1_with_the_units_an_alarm_is_kept_and_runs_a_hook(self):
+        original = CONFIG.read_text()
+        self.addCleanup(shell, "systemctl restart kiosk-notify kiosk-notify-hooks")
+        self.addCleanup(CONFIG.write_text, original)
+        hook = "[hook who]\non = received\nrepeat = 1s\nrun = sh -c 'id -Gn > /var/lib/kiosk-notify-hooks/groups'\n"
+        CONFIG.write_text(original + "[storage]\ndir = /var/lib/kiosk-notify\n" + hook)
+        shell("systemctl restart kiosk-notify kiosk-notify-hooks")
+        self.assertNotIn("warnings", self.ask(id="kept", title="Smoke", urgency="critical"))
+        self.assertIn("Smoke", Path("/var/lib/kiosk-notify/state/state.json").read_text())
+        groups = until(lambda: shell("cat /var/lib/kiosk-notify-hooks/groups", None), "the hook")
+        self.assertEqual(sorted(groups.split()), ["audio", "kiosk-notify", "kiosk-notify-hooks"])
+        self.ask(cmd="dismiss", id="kept")
+
     def test_2_a_hung_daemon_is_replaced_within_five_seconds(self):
         times = []
         for _ in range(10 if os.environ.get("KIOSK_SOAK") else 1):

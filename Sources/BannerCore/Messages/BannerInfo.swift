@@ -32,6 +32,11 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
   package var buttons: [ButtonInfo]
   package var tag: String?
   package var output: String?
+  package var expires: Double?
+  /// Whether it waits now, but has shown before.
+  package var hasShownBefore: Bool = false
+  /// Whether it shows as one of the alarms' compact rows.
+  package var isRow: Bool = false
   /// Where a visible banner rests, on the first output that shows it.
   package var frame: Rect?
   package var ending: Ending?
@@ -47,6 +52,7 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
     buttons = banner.actions.map { ButtonInfo($0, frame: nil) }
     tag = banner.tag
     output = banner.output
+    expires = banner.expires
   }
 
   init(json: JSON) {
@@ -63,6 +69,9 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
     buttons = json.list("actions", ButtonInfo.init(json:))
     tag = json["tag"]?.text
     output = json["output"]?.text
+    expires = json.real("expires")
+    hasShownBefore = json.flag("shown")
+    isRow = json.flag("row")
     frame = Rect(json: json["frame"])
     guard let reason: CloseReason = json.word("reason") else { return }
     ending = Ending(
@@ -74,7 +83,7 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
       "id": id, "title": title, "body": body, "state": state.rawValue, "count": count, "style": style,
       "urgency": urgency.rawValue, "position": position.rawValue, "sticky": isSticky, "touch": touch.rawValue,
       "app": app, "progress": progress, "actions": buttons, "tag": tag, "output": output, "frame": frame,
-      "time": ending?.unixSeconds,
+      "expires": expires, "shown": hasShownBefore ? true : nil, "row": isRow ? true : nil, "time": ending?.unixSeconds,
       "reason": ending?.reason.rawValue, "key": ending?.key, "replaced": ending?.wasReplaced == true ? true : nil,
     ])
   }

@@ -49,6 +49,8 @@ package enum Command: Equatable, Sendable {
   case show(Banner, follows: Bool)
   case dismiss(id: String)
   case dismissAll, list, history, status, watch, pause, resume, reload, screenshot
+  /// With `since`, the events after that one are told first.
+  case watchInDetail(since: Int?)
   case center(CenterOperation)
   case bar(BarOperation, BarPage)
   /// The socket comes as a descriptor with the line.
@@ -92,6 +94,7 @@ package struct Request: Sendable {
     case .history: return named(.history)
     case .status: return named(.status)
     case .watch: return named(.watch)
+    case .watchInDetail(let since): return named(.watch, ["detail": true, "since": since])
     case .pause: return named(.pause)
     case .resume: return named(.resume)
     case .reload: return named(.reload)
@@ -164,7 +167,11 @@ package struct Request: Sendable {
     case .list: command = .list
     case .history: command = .history
     case .status: command = .status
-    case .watch: command = .watch
+    case .watch:
+      known = ["detail", "since"]
+      let since = try fields.value("since") { try Int(parsing: $0, in: 0...Int.max) }
+      let isDetailed = try fields.value("detail", Bool.init(parsing:)) ?? false
+      command = isDetailed || since != nil ? .watchInDetail(since: since) : .watch
     case .pause: command = .pause
     case .resume: command = .resume
     case .reload: command = .reload

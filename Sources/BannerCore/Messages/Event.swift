@@ -23,8 +23,14 @@ package enum Event: Equatable, Sendable {
   case barAction(key: String)
   case center(isOpen: Bool)
   case bar(BarOperation, depth: Int, title: String)
-  /// Another sender has replaced a banner that this one follows.
+  /// A banner has been replaced in place. Plainly, it is told only to another sender who follows that banner.
   case replaced(id: String)
+  /// A banner has come, or has come again.
+  case received(id: String)
+  /// A banner's countdown has reached zero.
+  case elapsed(id: String)
+  /// Some of the events that a watcher asked for are gone.
+  case gap
   /// The first event that a watcher gets.
   indirect case ready(Status)
   indirect case display(Status)
@@ -32,8 +38,37 @@ package enum Event: Equatable, Sendable {
   /// In a script, a touch that the app would get.
   case forwarded(TouchPhase, finger: Int, point: Point)
 
-  private enum Name: String, Keyword {
-    case shown, action, closed, center, bar, replaced, ready, display, error, forwarded
+  package enum Name: String, Keyword, Sendable {
+    case received, shown, replaced, elapsed, action, closed, center, bar, ready, display, error, gap, forwarded
+  }
+
+  package var name: Name {
+    switch self {
+    case .received: .received
+    case .shown: .shown
+    case .replaced: .replaced
+    case .elapsed: .elapsed
+    case .action, .barAction: .action
+    case .closed: .closed
+    case .center: .center
+    case .bar: .bar
+    case .ready: .ready
+    case .display: .display
+    case .error: .error
+    case .gap: .gap
+    case .forwarded: .forwarded
+    }
+  }
+
+  /// Whether only those who watch in detail are told of it.
+  package var isDetail: Bool { name == .received || name == .replaced || name == .elapsed }
+
+  /// The button that was pressed.
+  package var key: String? {
+    switch self {
+    case .action(_, let key), .barAction(let key): key
+    default: nil
+    }
   }
 
   /// The `id` that the bar's presses are reported with.
@@ -41,30 +76,29 @@ package enum Event: Equatable, Sendable {
 
   package var bannerID: String? {
     switch self {
-    case .shown(let id), .action(let id, _), .closed(let id, _), .replaced(let id): id
-    case .barAction, .center, .bar, .ready, .display, .error, .forwarded: nil
+    case .shown(let id), .action(let id, _), .closed(let id, _), .replaced(let id), .received(let id), .elapsed(let id):
+      id
+    case .barAction, .center, .bar, .ready, .display, .error, .gap, .forwarded: nil
     }
   }
 
   package var json: JSON {
-    switch self {
-    case .shown(let id): .compact(["event": Name.shown.rawValue, "id": id])
-    case .action(let id, let key):
-      .compact(["event": Name.action.rawValue, "id": id, "key": key, "banner": id == Self.barID ? true : nil])
-    case .barAction(let key): .compact(["event": Name.action.rawValue, "id": Self.barID, "key": key])
-    case .closed(let id, let reason): .compact(["event": Name.closed.rawValue, "id": id, "reason": reason.rawValue])
-    case .center(let isOpen): .compact(["event": Name.center.rawValue, "state": isOpen ? "open" : "closed"])
-    case .bar(let operation, let depth, let title):
-      .compact(["event": Name.bar.rawValue, "do": operation.rawValue, "depth": depth, "title": title])
-    case .replaced(let id): .compact(["event": Name.replaced.rawValue, "id": id])
-    case .ready(let status): JSON.compact(["event": Name.ready.rawValue]).adding(status.json)
-    case .display(let status): JSON.compact(["event": Name.display.rawValue]).adding(status.json)
-    case .error(let message): .compact(["event": Name.error.rawValue, "message": message])
-    case .forwarded(let phase, let finger, let point):
-      .compact([
-        "event": Name.forwarded.rawValue, "phase": phase.rawValue, "finger": finger, "x": point.x, "y": point.y,
-      ])
-    }
+    let members: JSON =
+      switch self {
+      case .shown(let id), .replaced(let id), .received(let id), .elapsed(let id): .compact(["id": id])
+      case .action(let id, let key): .compact(["id": id, "key": key, "banner": id == Self.barID ? true : nil])
+      case .barAction(let key): .compact(["id": Self.barID, "key": key])
+      case .closed(let id, let reason): .compact(["id": id, "reason": reason.rawValue])
+      case .center(let isOpen): .compact(["state": isOpen ? "open" : "closed"])
+      case .bar(let operation, let depth, let title):
+        .compact(["do": operation.rawValue, "depth": depth, "title": title])
+      case .ready(let status), .display(let status): status.json
+      case .error(let message): .compact(["message": message])
+      case .gap: .object([])
+      case .forwarded(let phase, let finger, let point):
+        .compact(["phase": phase.rawValue, "finger": finger, "x": point.x, "y": point.y])
+      }
+    return JSON.compact(["event": name.rawValue]).adding(members)
   }
 
   /// Nil for an event that this release does not know.
@@ -79,6 +113,9 @@ package enum Event: Equatable, Sendable {
     case .center: self = .center(isOpen: json.string("state") == "open")
     case .bar: self = .bar(json.word("do") ?? .set, depth: json.count("depth"), title: json.string("title"))
     case .replaced: self = .replaced(id: id)
+    case .received: self = .received(id: id)
+    case .elapsed: self = .elapsed(id: id)
+    case .gap: self = .gap
     case .ready: self = .ready(Status(json: json))
     case .display: self = .display(Status(json: json))
     case .error: self = .error(message: json.string("message"))

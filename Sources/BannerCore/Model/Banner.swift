@@ -9,7 +9,7 @@ public struct Banner: Hashable, Sendable {
   /// A built-in style, or one from the config.
   public var style: StyleName?
   /// The banner's place in the queue. A critical one is sticky unless it has a timeout.
-  public var urgency: Urgency = .normal
+  public var urgency: Urgency = .normal { didSet { urgencyNote.isGiven = true } }
   /// How long the banner stays.
   public var timeout: Timeout?
   /// A built-in name, an icon-theme name, a PNG or JPEG file, a `data:` URI, or `none`.
@@ -41,6 +41,21 @@ public struct Banner: Hashable, Sendable {
 
   /// The one output to show on, such as `HDMI-A-1`; nil for all that show banners.
   public var output: String?
+  /// What happens to text that does not fit.
+  public var overflow: TextOverflow?
+  /// The time, in Unix seconds, from which the banner is dropped, whether it has shown or not.
+  public var expires: Double?
+
+  /// Whether `urgency` was set, and so is `normal` on purpose. It makes no banner differ from another.
+  private struct UrgencyNote: Hashable {
+    var isGiven: Bool = false
+
+    static func == (first: UrgencyNote, second: UrgencyNote) -> Bool { true }
+    func hash(into hasher: inout Hasher) {}
+  }
+
+  private var urgencyNote: UrgencyNote = UrgencyNote()
+  package var isUrgencyGiven: Bool { urgencyNote.isGiven }
 
   /// Makes a banner with every other field at its default.
   public init(title: String = "", body: String = "") {
@@ -90,6 +105,22 @@ public struct StyleName: Hashable, Sendable, ExpressibleByStringLiteral {
   public static let strip: StyleName = "strip"
   /// A small, sticky corner label that touches go through.
   public static let badge: StyleName = "badge"
+  /// The whole screen, above everything else.
+  public static let takeover: StyleName = "takeover"
+  /// A strip at the bottom whose one line scrolls.
+  public static let ticker: StyleName = "ticker"
+}
+
+/// What happens to text that does not fit its card.
+public enum TextOverflow: String, Keyword, Sendable {
+  /// It ends with an ellipsis, and the sender is warned.
+  case cut
+  /// It is made smaller, and if that is not enough, turns in pages.
+  case shrink
+  /// It turns in pages of five seconds.
+  case page
+  /// It scrolls as one line.
+  case scroll
 }
 
 /// How much a banner matters.

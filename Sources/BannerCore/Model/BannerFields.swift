@@ -1,7 +1,7 @@
 /// The fields of `show`. Commands, rules, flags and saved state all set a banner through this one table.
 package enum BannerField: String, Keyword, Sendable {
   case id, title, body, message, style, urgency, timeout, icon, progress, actions, position
-  case background, foreground, touch, font, height, app, transient, tag, resident, output
+  case background, foreground, touch, font, height, app, transient, tag, resident, output, overflow, expires
 
   /// Whether its value is any text. Every other field has a value of some kind, which cannot be blank.
   var isFreeText: Bool { [.id, .title, .body, .message, .style, .icon, .font, .app, .tag, .output].contains(self) }
@@ -49,6 +49,8 @@ extension Banner {
       case .tag: tag = text.isEmpty ? nil : text.cut(toBytes: Limits.nameBytes)
       case .resident: isResident = try Bool(parsing: text)
       case .output: output = try text.trimmed.asName()
+      case .overflow: overflow = try TextOverflow(parsing: text)
+      case .expires: expires = try Time.unixSeconds(parsing: text)
       case .actions: break
       }
     }
@@ -58,11 +60,11 @@ extension Banner {
   package var json: JSON {
     .compact([
       "id": id, "title": title, "body": body.isEmpty ? nil : body, "style": style?.name,
-      "urgency": urgency == .normal ? nil : urgency.rawValue, "timeout": timeout?.text, "icon": icon,
+      "urgency": isUrgencyGiven ? urgency.rawValue : nil, "timeout": timeout?.text, "icon": icon,
       "progress": progress, "actions": actions.isEmpty ? nil : actions.map(\.json), "position": position?.rawValue,
       "background": background?.text, "foreground": foreground?.text, "touch": touch?.rawValue, "font": font,
       "height": height?.text, "app": app, "transient": isTransient ? true : nil, "tag": tag,
-      "resident": isResident ? true : nil, "output": output,
+      "resident": isResident ? true : nil, "output": output, "overflow": overflow?.rawValue, "expires": expires,
     ])
   }
 }

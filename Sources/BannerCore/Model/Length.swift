@@ -49,6 +49,12 @@ package struct Screen: Hashable, Sendable {
 extension Screen {
   package var bounds: Rect { Rect(size: size) }
 
+  /// Whether it is so much wider than tall that things must go side by side.
+  package var isLetterbox: Bool { size.width * 2 > size.height * 5 }
+
+  /// The height that a takeover leaves at the bottom, for the count of the alarms that wait.
+  package var takeoverFoot: Int { isLetterbox ? size.height / 6 : min(pixels(52), size.height / 6) }
+
   package func pixels(_ points: Double) -> Int { (points * scale).whole }
   package func pixels(_ length: Length) -> Int { exact(length).whole }
   package func pixels(across length: Length) -> Int { exact(length, of: size.width).whole }

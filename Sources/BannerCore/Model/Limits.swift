@@ -8,6 +8,9 @@ package enum Limits {
   package static let actions: Int = 3
   package static let waiting: Int = 256
   package static let history: Int = 200
+  /// The events that `watch --since` can replay.
+  package static let recentEvents: Int = 256
+  package static let logBytes: Int = 4 << 20
   package static let badgesAtOnePosition: Int = 8
   package static let barPages: Int = 32
   package static let imageBytes: Int = 32 << 20

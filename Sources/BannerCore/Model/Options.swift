@@ -74,6 +74,15 @@ package struct TouchOptions: Equatable, Sendable {
   package init() {}
 }
 
+/// The `[storage]` section of the config.
+package struct StorageOptions: Equatable, Sendable {
+  /// Nil for the runtime directory, where nothing is synced.
+  package var directory: String?
+  package var keepsLog: Bool = false
+
+  package init() {}
+}
+
 package enum WindowSystem: String, Keyword, Sendable {
   case wayland, x11
 

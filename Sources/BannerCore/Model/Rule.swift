@@ -1,29 +1,51 @@
-/// Changes or skips the banners that match it.
-package struct Rule: Equatable, Sendable {
+/// The `match-` keys of a rule or a hook.
+package struct Conditions: Equatable, Sendable {
+  package static let keys: [String] = ["match-app", "match-title", "match-body", "match-urgency", "match-time"]
+
   package var app: String?
   package var title: String?
   package var body: String?
   package var urgency: Urgency?
+  package var time: DailySpan?
+
+  package init() {}
+
+  package mutating func set(_ key: String, to text: String) throws {
+    switch key {
+    case "match-app": app = text
+    case "match-title": title = text
+    case "match-body": body = text
+    case "match-urgency": urgency = try Urgency(parsing: text)
+    default: time = try DailySpan(parsing: text)
+    }
+  }
+
+  /// `minuteOfDay` is local, and nil while the clock has not been set. No span of time matches then.
+  package func match(_ banner: Banner, minuteOfDay: () -> Int?) -> Bool {
+    if let urgency, urgency != banner.urgency { return false }
+    if let time, minuteOfDay().map(time.contains) != true { return false }
+    return [(app, banner.app ?? ""), (title, banner.title), (body, banner.body)].allSatisfy { glob, text in
+      glob.map(text.matches(glob:)) ?? true
+    }
+  }
+}
+
+/// Changes or skips the banners that match it.
+package struct Rule: Equatable, Sendable {
+  package var conditions: Conditions = Conditions()
   package var changes: [BannerField: JSON] = [:]
   package var skips: Bool?
 
   package init() {}
-
-  func matches(_ banner: Banner) -> Bool {
-    (urgency ?? banner.urgency) == banner.urgency
-      && [(app, banner.app ?? ""), (title, banner.title), (body, banner.body)].allSatisfy { glob, text in
-        glob.map(text.matches(glob:)) ?? true
-      }
-  }
 }
 
 extension [Rule] {
   /// The banner after every rule that matches, in order; nil if it is to be skipped.
-  package func applied(to original: Banner) throws -> Banner? {
+  package func applied(to original: Banner, minuteOfDay: () -> Int?) throws -> Banner? {
     var banner = original
     var isSkipped = false
     var warnings: [String] = []
-    for rule in self where rule.matches(banner) {
+    for rule in self where rule.conditions.match(banner, minuteOfDay: minuteOfDay) {
       for field in BannerField.allCases {
         if let value = rule.changes[field] { try banner.set(field, to: value, warnings: &warnings) }
       }

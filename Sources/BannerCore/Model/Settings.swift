@@ -15,6 +15,7 @@ package struct Settings: Equatable, Sendable {
   package var handleWidth: Length = .points(160)
   package var barStyle: String = "bar"
   package var barPosition: Position = .top
+  package var words: Words = Words()
 
   package init() {}
 

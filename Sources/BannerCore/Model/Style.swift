@@ -14,7 +14,7 @@ package struct Style: Hashable, Sendable {
     case iconSize = "icon-size"
     case animation
     case animationTime = "animation-time"
-    case timeout, position, touch, badge
+    case timeout, position, touch, badge, exclusive, overflow, age
   }
 
   package var background: Color = .clear
@@ -47,6 +47,11 @@ package struct Style: Hashable, Sendable {
   package var touch: TouchMode = .dismiss
   /// Takes no slot, and is spared by `pause` and `dismiss --all`.
   package var isBadge: Bool = false
+  /// Takes the whole screen, and everything else waits.
+  package var isExclusive: Bool = false
+  package var overflow: TextOverflow = .cut
+  /// Whether an alarm that is over a minute old says so.
+  package var showsAge: Bool = false
 
   package init() {}
 
@@ -109,6 +114,11 @@ package struct Style: Hashable, Sendable {
     case .position: position = isDefault ? nil : try Position(parsing: text)
     case .touch: touch = try TouchMode(parsing: text)
     case .badge: isBadge = try Bool(parsing: text)
+    case .exclusive:
+      isExclusive = try Bool(parsing: text)
+      if isExclusive { touch = .locked }
+    case .overflow: overflow = try TextOverflow(parsing: text)
+    case .age: showsAge = try Bool(parsing: text)
     }
   }
 
@@ -128,7 +138,19 @@ package struct Style: Hashable, Sendable {
     result.font = banner.font ?? font
     result.height = banner.height ?? height
     result.touch = banner.touch ?? touch
+    result.overflow = banner.overflow ?? overflow
     if let icon = banner.icon { result.icon = IconSource(icon) }
+    if isExclusive { result.fillScreen() }
     return result
+  }
+
+  private mutating func fillScreen() {
+    width = .percent(100)
+    height = .percent(100)
+    margin = .points(0)
+    radius = .points(0)
+    shadow = .points(0)
+    animation = .none
+    isBadge = false
   }
 }

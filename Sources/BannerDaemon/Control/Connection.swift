@@ -24,6 +24,7 @@ final class Connection {
   /// Its next command must wait for those.
   var isBusy: Bool = false
   var isWatching: Bool = false
+  var wantsDetail: Bool = false
   /// Whether it has attached a window system, which lasts as long as it does.
   var isSession: Bool = false
   var ration: Ration = .unlimited
@@ -45,10 +46,10 @@ final class Connection {
   private var isInputOver: Bool = false
   private var silenceEnd: Time?
 
-  init(_ descriptor: Descriptor, isFIFO: Bool) {
+  init(_ descriptor: Descriptor, isFIFO: Bool, gate: SaveGate) {
     self.descriptor = descriptor
     self.isFIFO = isFIFO
-    outbox = isFIFO ? nil : Outbox()
+    outbox = isFIFO ? nil : Outbox(gate: gate)
   }
 
   /// The user at the other end; nil for the FIFO.
@@ -57,7 +58,12 @@ final class Connection {
   var role: Role { isSession ? .session : isWatching ? .watcher : followed.isEmpty ? .other : .follower }
   var footprint: Int { framer.footprint + (outbox?.footprint ?? 0) }
   var unsent: Int { outbox?.unsent ?? 0 }
-  var unreadEvents: Int { outbox?.unreadEvents ?? 0 }
+  /// Events that are held for a save, or were replayed a moment ago, have had no chance to be read.
+  func hasLeftEventsUnread(at now: Time) -> Bool {
+    guard let outbox, outbox.unreadEvents > Limits.unreadBytes else { return false }
+    let isExcused = now - lastProgress < .seconds(1) && wantsDetail || (outbox.isAwaitingSave && !outbox.isBlocked)
+    return !isExcused || outbox.unreadEvents > 8 * Limits.unreadBytes
+  }
   var hasLongCommandBegun: Bool { !mayHaveCommand && framer.heldBytes > Self.shortCommand }
 
   /// Whether it holds memory, and it is the client that we are waiting for.
@@ -142,7 +148,7 @@ final class Connection {
 
   /// Hangs up, with the reason if the client can still take it.
   func cutOff(because reason: String) {
-    send(event: Event.error(message: reason).json.lineBytes)
+    outbox?.add(event: Event.error(message: reason).json.lineBytes, waitsForSave: false)
     _ = try? outbox?.write(to: descriptor)
     descriptor.hangUp()
     outbox = nil
@@ -152,8 +158,10 @@ final class Connection {
 
   /// Nil if there is nobody to reply to.
   func reserveReply() -> Outbox.Message? { outbox?.reserveReply() }
-  func fill(_ reply: Outbox.Message, with answer: Reply) { outbox?.fill(reply, with: answer.json) }
-  func send(event line: [UInt8]) { outbox?.add(event: line) }
+  func fill(_ reply: Outbox.Message, with answer: Reply, waitsForSave: Bool = false) {
+    outbox?.fill(reply, with: answer.json, waitsForSave: waitsForSave)
+  }
+  func send(event line: [UInt8]) { outbox?.add(event: line, waitsForSave: true) }
 
   /// Writes what the client will take.
   func flush(at now: Time) {

@@ -12,6 +12,7 @@ final class ControlServer {
 
   var budget: ClientBudget = ClientBudget()
   private let loop: EventLoop
+  private let gate: SaveGate
   private let log: Log
   private let clientLimit: Int
   private var listening: [EventLoop.Watch] = []
@@ -19,7 +20,8 @@ final class ControlServer {
   private var connections: [Connection] = []
   private var cursor: Int = 0
 
-  init(loop: EventLoop, log: Log) {
+  init(loop: EventLoop, gate: SaveGate, log: Log) {
+    self.gate = gate
     self.loop = loop
     self.log = log
     let descriptors = Int(clamping: kn_raise_descriptor_limit())
@@ -73,9 +75,17 @@ final class ControlServer {
   }
 
   /// Sends an event to the watchers, and to those who follow its banner.
-  func broadcast(_ event: Event) {
+  func broadcast(_ detailed: BannerEvent) {
+    let event = detailed.event
     var line: [UInt8]?
+    var detailedLine: [UInt8]?
     for connection in connections where connection.role != .other {
+      if connection.wantsDetail {
+        detailedLine = detailedLine ?? detailed.json.lineBytes
+        connection.send(event: detailedLine ?? [])
+        continue
+      }
+      guard !event.isDetail else { continue }
       guard connection.isWatching || event.bannerID.map(connection.followed.contains) == true else { continue }
       if case .closed(let id, _) = event { connection.followed.remove(id) }
       line = line ?? event.json.lineBytes
@@ -86,6 +96,7 @@ final class ControlServer {
   /// Tells those who were waiting on a banner that someone else has replaced it.
   func noteReplacement(of id: String, by sender: Connection) {
     for connection in connections where connection !== sender && connection.followed.remove(id) != nil {
+      guard !connection.wantsDetail else { continue }
       connection.send(event: Event.replaced(id: id).json.lineBytes)
     }
   }
@@ -93,7 +104,7 @@ final class ControlServer {
   func flush(at now: Time) {
     for connection in connections {
       connection.flush(at: now)
-      guard connection.unreadEvents > Limits.unreadBytes else { continue }
+      guard connection.hasLeftEventsUnread(at: now) else { continue }
       cutOff(connection, because: "it left \(Limits.unreadBytes >> 20) MiB of events unread")
     }
     connections.removeAll { !$0.isFIFO && $0.isFinished }
@@ -105,7 +116,7 @@ final class ControlServer {
   }
 
   private func add(_ descriptor: Descriptor, isFIFO: Bool) throws {
-    let connection = Connection(descriptor, isFIFO: isFIFO)
+    let connection = Connection(descriptor, isFIFO: isFIFO, gate: gate)
     connection.watch = try loop.watch(descriptor) { [weak connection] in connection?.note($0) }
     // Its first command has usually come already.
     connection.note(.reading)

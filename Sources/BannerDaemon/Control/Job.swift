@@ -42,6 +42,8 @@ final class Job {
   var hasImage: Bool { incoming?.pendingImage != nil }
   var lane: Lane? { hasImage ? .image(priority) : request.command == .screenshot ? .screenshot : nil }
   var hasLongReply: Bool { [.list, .history, .screenshot].contains(request.command) }
+  /// Whether it only asks, so that its reply need not wait for a save.
+  var isQuery: Bool { hasLongReply || request.command == .status }
 
   var footprint: Int {
     guard case .show(let banner, _) = request.command else { return 0 }

@@ -6,9 +6,16 @@ struct Outbox {
   final class Message {
     fileprivate var bytes: [UInt8]?
 
-    fileprivate init(_ bytes: [UInt8]?) { self.bytes = bytes }
+    /// The save that it waits for.
+    fileprivate var save: Int
+
+    fileprivate init(_ bytes: [UInt8]?, save: Int) {
+      self.bytes = bytes
+      self.save = save
+    }
   }
 
+  private let gate: SaveGate
   /// Messages that may still change, or that wait behind one that is not ready.
   private var held: [Message] = []
   private var heldBytes: Int = 0
@@ -16,39 +23,41 @@ struct Outbox {
   private var sent: Int = 0
   private(set) var unreadEvents: Int = 0
 
+  init(gate: SaveGate) { self.gate = gate }
+
   var unsent: Int { bytes.count - sent + heldBytes }
+  /// Whether it holds something back only because that has yet to be saved.
+  var isAwaitingSave: Bool { held.last.map { $0.bytes != nil && $0.save > gate.passed } ?? false }
   /// Whether the client's socket is too full to take what is ready.
   var isBlocked: Bool { sent < bytes.count }
   /// The memory that it has taken.
   var footprint: Int { bytes.capacity + heldBytes }
 
   mutating func reserveReply() -> Message {
-    let reply = Message(nil)
+    let reply = Message(nil, save: 0)
     held.append(reply)
     return reply
   }
 
-  /// A reply may be filled again until the next `write`.
-  mutating func fill(_ reply: Message, with json: JSON) {
+  /// A reply may be filled again until it is written.
+  mutating func fill(_ reply: Message, with json: JSON, waitsForSave: Bool) {
+    reply.save = waitsForSave ? gate.next : 0
     let line = json.lineBytes
     heldBytes += line.count - (reply.bytes?.count ?? 0)
     reply.bytes = line
   }
 
   /// An event follows the replies to what has been done, and comes before the replies to what has not.
-  mutating func add(event line: [UInt8]) {
+  mutating func add(event line: [UInt8], waitsForSave: Bool) {
     unreadEvents += line.count
-    guard let last = held.lastIndex(where: { $0.bytes != nil }) else {
-      bytes += line
-      return
-    }
-    held.insert(Message(line), at: last + 1)
+    let place = held.lastIndex { $0.bytes != nil }.map { $0 + 1 } ?? 0
+    held.insert(Message(line, save: waitsForSave ? gate.next : 0), at: place)
     heldBytes += line.count
   }
 
   /// Writes what the socket will take, and returns how much that was. It throws if nobody reads any more.
   mutating func write(to socket: Descriptor) throws -> Int {
-    let ready = held.prefix { $0.bytes != nil }.compactMap(\.bytes)
+    let ready = held.prefix { $0.bytes != nil && $0.save <= gate.passed }.compactMap(\.bytes)
     held.removeFirst(ready.count)
     for line in ready {
       heldBytes -= line.count

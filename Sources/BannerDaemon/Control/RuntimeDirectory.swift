@@ -93,7 +93,7 @@ package final class RuntimeDirectory {
   /// Only a directory of root's that holds nothing but our own files changes hands.
   private func hand(to user: uid_t) {
     let names = Files.names(in: path)
-    let ours = ["lock", "fifo", "socket", "shim", "state", "touch", "fb"]
+    let ours = ["lock", "fifo", "socket", "shim", "state", "events", "touch", "fb"]
     guard let status = Files.status(path), status.st_uid == 0, status.st_mode & 0o022 == 0,
       names.allSatisfy({ ours.contains(where: $0.hasPrefix) })
     else { return }

@@ -4,6 +4,21 @@ protocol CardBlock {
   /// Moves everything to the other side of a card that is this wide, for text that runs right to left.
   mutating func mirror(in width: Int)
   func draw(on canvas: CardCanvas)
+  /// What moves on it.
+  var layers: [any CardLayer] { get }
+}
+
+extension CardBlock {
+  var layers: [any CardLayer] { [] }
+}
+
+/// Blocks that have their places on a card.
+protocol PlacedBlocks {
+  var size: Size { get }
+  var buttons: ButtonsBlock { get }
+  var text: TextBlock { get }
+  /// In the order of drawing.
+  var blocks: [any CardBlock] { get }
 }
 
 /// The sizes that follow from a card's style and its screen alone, in pixels.
@@ -23,6 +38,9 @@ struct CardMetrics {
   let buttonHeight: Int
   let titleFont: Font
   let bodyFont: Font
+  let noteFont: Font
+  /// How far `shrink` may go.
+  let leastTextScale: Double
 
   init(_ content: CardContent) {
     let style = content.style
@@ -38,18 +56,27 @@ struct CardMetrics {
     width = style.width.map { screen.pixels(across: $0).clamped(to: 1...room.width) }
     height = style.height.map { screen.pixels($0).clamped(to: 1...room.height) }
     // Where the font follows the height, so does the room around it.
-    let least = style.titleSize == nil && style.padding != .points(0) ? (height ?? 0) / 4 : 0
+    let least = style.titleSize == nil && !style.isExclusive && style.padding != .points(0) ? (height ?? 0) / 4 : 0
     padding = min(max(screen.pixels(style.padding), least), (width ?? room.width) / 4)
     spacing = screen.pixels(8)
     gap = min(screen.pixels(12), max(spacing, padding))
-    buttonHeight = min(Int((44 * screen.scale).rounded(.up)), room.height)
+    let fingerHeight = Int((44 * screen.scale).rounded(.up))
+    let takeoverHeight = max(fingerHeight, shorter / (screen.isLetterbox ? 4 : 8))
+    buttonHeight = min(style.isExclusive ? takeoverHeight : fingerHeight, room.height)
     let hasBoth = !content.banner.title.isEmpty && !content.banner.body.isEmpty
-    let automatic = height.map { Double($0) * (hasBoth ? 0.3 : 0.45) } ?? 18 * screen.scale
+    var automatic = height.map { Double($0) * (hasBoth ? 0.3 : 0.45) } ?? 18 * screen.scale
+    if style.isExclusive {
+      automatic = min(0.14 * Double(room.width), (screen.isLetterbox ? 0.38 : 0.2) * Double(room.height))
+    }
     let titleSize = style.titleSize.map { screen.exact($0) } ?? automatic
-    let bodySize = style.bodySize.map { screen.exact($0) } ?? titleSize * 0.85
+    let bodySize = style.bodySize.map { screen.exact($0) } ?? titleSize * (style.isExclusive ? 0.52 : 0.85)
     let sizes = 4...max(4, min(Double(room.height) / Font.lineSpacing, 1000))
     titleFont = Font(family: style.font, isBold: style.titleWeight == .bold, size: titleSize.clamped(to: sizes))
     bodyFont = Font(family: style.font, isBold: false, size: bodySize.clamped(to: sizes))
+    noteFont = style.isExclusive ? bodyFont.scaled(by: 0.45) : bodyFont.scaled(by: 0.85)
+    // Text that must be read from afar may halve. Any other stays as large as small print.
+    let smallest = content.banner.body.isEmpty ? titleFont.size : bodyFont.size
+    leastTextScale = style.isExclusive ? 0.5 : max(0.5, 12 * screen.scale / smallest)
   }
 
   var innerWidth: Int { max(1, (width ?? room.width) - 2 * padding) }

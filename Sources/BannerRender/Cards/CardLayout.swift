@@ -8,7 +8,7 @@
 ///
 /// Blocks are measured in the order of their claim to room: buttons, icon, progress, and the text last, as it alone
 /// can be cut. Then the card gets its size, and each block its place.
-struct CardLayout {
+struct CardLayout: PlacedBlocks {
   private(set) var size: Size = Size(width: 1, height: 1)
   private(set) var buttons: ButtonsBlock
   private(set) var text: TextBlock
@@ -25,7 +25,6 @@ struct CardLayout {
   private let before: Int
   private let progressGap: Int
 
-  /// In the order of drawing.
   var blocks: [any CardBlock] { [icon, progress, buttons, text] }
 
   init(_ content: CardContent, painter: Painter) {
@@ -54,7 +53,7 @@ struct CardLayout {
     progressGap = banner.progress != nil && hasText ? metrics.spacing : 0
 
     let textRoom = Size(width: max(1, inner - before - beside), height: rowRoom - progress.size.height - progressGap)
-    text = TextBlock(content, within: textRoom, metrics: metrics, typesetter: painter.typesetter)
+    text = TextBlock(content, within: textRoom, metrics: metrics, painter: painter)
 
     size = fittingSize(columnRoom: textRoom.width, hasButtons: !banner.actions.isEmpty)
     placeBlocks()

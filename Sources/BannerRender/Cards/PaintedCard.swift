@@ -3,7 +3,11 @@ final class PaintedCard: Card {
   let size: Size
   let buttons: [Rect]
   let bleed: Int
+  let reading: Reading
+  let isOpaque: Bool
+  let isAlwaysMoving: Bool
   private let blocks: [any CardBlock]
+  private let layers: [any CardLayer]
   private let style: Style
   private let screen: Screen
   private let painter: Painter
@@ -11,7 +15,8 @@ final class PaintedCard: Card {
   private var drawn: (picture: Picture, rotation: Rotation)?
 
   init(_ content: CardContent, painter: Painter) {
-    let layout = CardLayout(content, painter: painter)
+    let layout: any PlacedBlocks =
+      content.style.isExclusive ? TakeoverLayout(content, painter: painter) : CardLayout(content, painter: painter)
     size = layout.size
     buttons = layout.buttons.frames
     blocks = layout.blocks
@@ -20,7 +25,13 @@ final class PaintedCard: Card {
     self.painter = painter
     plate = Self.plate(for: content)
     bleed = plate.bleed
+    reading = layout.text.reading
+    isOpaque = plate.color.alpha == 255 && plate.radius == 0 && plate.shadow == 0
+    layers = blocks.flatMap(\.layers)
+    isAlwaysMoving = layers.contains(where: \.isAlwaysMoving)
   }
+
+  func addLayers(to scene: inout Scene, at pose: CardPose) { for layer in layers { layer.add(to: &scene, at: pose) } }
 
   /// A floating card has a hairline, which for a critical banner is a ring of its accent.
   private static func plate(for content: CardContent) -> Plate {

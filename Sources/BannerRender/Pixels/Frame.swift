@@ -38,6 +38,8 @@ package final class Frame {
     let stride: Int
     let color: UInt32
     let opacity: UInt8
+    /// Whether it hides all that is beneath it.
+    let isSolid: Bool
   }
 
   private var items: [Item] = []
@@ -67,7 +69,8 @@ package final class Frame {
           left: visible.x, top: visible.y, right: visible.maxX, bottom: visible.maxY,
           pixels: picture.map { UnsafePointer($0.row(visible.y - frame.y) + (visible.x - frame.x)) },
           stride: frame.width,
-          color: layer.color.pixel.scaled(by: layer.opacity), opacity: layer.opacity))
+          color: layer.color.pixel.scaled(by: layer.opacity), opacity: layer.opacity,
+          isSolid: layer.opacity == 255 && layer.card?.isOpaque == true))
       bounds = bounds.union(visible)
     }
   }
@@ -145,7 +148,7 @@ package final class Frame {
       let target = buffer + (start &- left)
       let source = item.pixels.map { $0 + ((y &- item.top) &* item.stride &+ start &- item.left) }
       defer { isBlank = false }
-      if isBlank, count == right &- left, item.opacity == 255, let source {
+      if isBlank || item.isSolid, count == right &- left, item.opacity == 255, let source {
         alone = source
         continue
       }
@@ -158,7 +161,9 @@ package final class Frame {
         continue
       }
       if isBlank { memset(buffer, 0, (right &- left) &* 4) }
-      if let source {
+      if let source, item.isSolid {
+        memcpy(target, source, count &* 4)
+      } else if let source {
         Blitter.best.over(target, source, opacity: item.opacity, count: count)
       } else {
         Blitter.best.fill(target, color: item.color, count: count)

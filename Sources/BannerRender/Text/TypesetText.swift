@@ -9,10 +9,28 @@ package struct TypesetText {
     var width: Int = 0
     /// From the top of the block.
     var baseline: Int = 0
+    var bottom: Int = 0
   }
 
   var lines: [Line] = []
+  /// Whether it ends with an ellipsis in place of more.
+  var isCut: Bool = false
+  /// Whether a word was too wide for a line of its own.
+  var hasBrokenWord: Bool = false
   package internal(set) var size: Size = Size(width: 0, height: 0)
+
+  /// Some of its lines, as a text of their own.
+  func part(_ range: Range<Int>) -> TypesetText {
+    let top = range.lowerBound == 0 ? 0 : lines[range.lowerBound - 1].bottom
+    var part = TypesetText()
+    for var line in lines[range] {
+      line.baseline -= top
+      line.bottom -= top
+      part.lines.append(line)
+      part.size = Size(width: size.width, height: line.bottom)
+    }
+    return part
+  }
 
   func draw(
     on picture: Picture, in frame: Rect, _ alignment: Style.Alignment, color: Color, clip: Rect,

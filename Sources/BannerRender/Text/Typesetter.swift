@@ -99,11 +99,16 @@ package final class Typesetter {
         let dots = face(for: cut.clusters[kept.upperBound], in: cut, primary: primary, request: font.request)
         let cutFonts = Array(fonts[..<kept.upperBound]) + [dots]
         let range = start..<kept.upperBound + 1
+        block.isCut = true
         return add(
           shaper.shape(cut, range, faces: cutFonts, size: font.size), range, of: cut, faces: cutFonts, font: font,
           to: &block)
       }
-      if end < count { end = (start..<end).last { breaks[$0] }.map { $0 + 1 } ?? max(end, start + 1) }
+      if end < count {
+        let wordEnd = (start..<end).last { breaks[$0] }
+        if wordEnd == nil { block.hasBrokenWord = true }
+        end = wordEnd.map { $0 + 1 } ?? max(end, start + 1)
+      }
       let range = trimmed(start..<end)
       let shaped = range.count == count ? whole : shaper.shape(paragraph, range, faces: fonts, size: font.size)
       add(shaped, range, of: paragraph, faces: fonts, font: font, to: &block)
@@ -164,7 +169,8 @@ package final class Typesetter {
     }
     line.width = max(0, pen.rounded(.up).whole)
     line.baseline = block.size.height + above
-    block.size = Size(width: max(block.size.width, line.width), height: line.baseline + below)
+    line.bottom = line.baseline + below
+    block.size = Size(width: max(block.size.width, line.width), height: line.bottom)
     block.lines.append(line)
   }
 

@@ -82,6 +82,11 @@ struct Center {
 
   // MARK: Fingers
 
+  /// Where the open panel has its title and Clear.
+  static func heading(_ screen: Screen) -> Rect {
+    Rect(x: 0, y: 0, width: screen.size.width, height: CenterList.viewport(screen).y - screen.pixels(8))
+  }
+
   /// Where a finger takes the handle of the closed centre.
   static func handleArea(_ context: Context) -> Rect {
     let screen = context.screen
@@ -221,11 +226,14 @@ struct Center {
     empty.iconSize = .points(28)
     empty.titleSize = .points(20)
     empty.titleWeight = .regular
-    let clear = context.label("Clear", style: button)
+    let words = context.settings.words
+    let widest = CenterList.viewport(context.screen).width / 2
+    let clear = context.label(words[.clear], style: button, maxWidth: widest)
     let room = CenterList.viewport(context.screen).width - clear.size.width - context.screen.pixels(12)
     let made = Cards(
-      title: context.label("Notifications", style: panel.label, maxWidth: room), clear: clear,
-      clearPressed: context.label("Clear", style: pressed), empty: context.label("No notifications", style: empty))
+      title: context.label(words[.notifications], style: panel.label, maxWidth: room), clear: clear,
+      clearPressed: context.label(words[.clear], style: pressed, maxWidth: widest),
+      empty: context.label(words[.empty], style: empty))
     cards = made
     return made
   }

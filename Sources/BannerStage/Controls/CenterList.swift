@@ -16,7 +16,7 @@ struct CenterList {
     var opacity: Tween = Tween(1)
     var card: (any Card)?
     /// The age that `card` shows.
-    var minutes: Int = 0
+    var age: Age?
   }
 
   /// The height of the open panel's handle, in points.
@@ -168,10 +168,10 @@ struct CenterList {
         row.card = nil
         return
       }
-      let minutes = max(0, (context.now - row.item.time).micros / 60_000_000)
-      if row.card == nil || row.minutes != minutes {
-        row.card = Self.card(for: row.item, minutes: minutes, context: context)
-        row.minutes = minutes
+      let age = Age(context.now - row.item.time)
+      if row.card == nil || row.age != age {
+        row.card = Self.card(for: row.item, age: context.settings.words.text(for: age), context: context)
+        row.age = age
       }
       if let card = row.card {
         scene.add(card, x: viewport.x + row.x[time].whole, y: y, opacity: row.opacity[time], clip: clip)
@@ -181,7 +181,7 @@ struct CenterList {
     for index in rows.indices { draw(&rows[index]) }
   }
 
-  private static func card(for item: Item, minutes: Int, context: Context) -> any Card {
+  private static func card(for item: Item, age: String, context: Context) -> any Card {
     let styled = item.styled
     var style = context.settings.style(named: "row")
     style.width = .pixels(Double(viewport(context.screen).width))
@@ -190,13 +190,11 @@ struct CenterList {
     style.accent = own.icon == nil ? style.accent : own.accent
     style.icon = styled.style.icon ?? style.icon
     style.iconColor = styled.style.iconColor
+    style.overflow = .cut
     if !item.isLive { style.opacity = Double(style.fill.alpha) / 255 * 0.68 }
     var banner = Banner(title: styled.banner.title, body: styled.banner.body)
     if banner.body.isEmpty { banner.progress = styled.banner.progress }
     var content = CardContent(banner, style: style, screen: context.screen)
-    let age =
-      minutes < 1
-      ? "now" : minutes < 60 ? "\(minutes) min" : minutes < 1440 ? "\(minutes / 60) h" : "\(minutes / 1440) d"
     content.picture = styled.picture
     content.note = item.count > 1 ? "×\(item.count) · \(age)" : age
     return context.measure(content)

@@ -11,12 +11,17 @@ extension Ledger {
     if let old = replaced(by: banner) {
       let styled = StyledBanner(id: old.styled.id, banner: banner, picture: picture, settings: settings)
       if old.styled.isAlarmEnded(by: styled) { rememberReplaced(old) }
+      if old.styled.banner.title != banner.title || old.styled.isAlarmEnded(by: styled) || !old.styled.isAlarm {
+        old.raised = now
+      }
       update(old, to: styled, count: 1)
+      report(.replaced(id: styled.id), about: old)
       return Arrival(id: styled.id, isReplacement: true)
     }
     let styled = StyledBanner(id: banner.id ?? freeID(), banner: banner, picture: picture, settings: settings)
     if banner.id == nil, let old = findRepeated(by: styled) {
       update(old, to: old.styled.merged(withRepeat: styled, settings: settings), count: min(old.count, .max - 1) + 1)
+      report(.received(id: old.styled.id), about: old)
       return Arrival(id: old.styled.id, isReplacement: false)
     }
     // An alarm is never dropped, so one that there is no room for must be refused while its sender can hear of it.
@@ -30,6 +35,8 @@ extension Ledger {
     let live = LiveBanner(serial: nextSerial(), styled: styled, at: now)
     queue.insert(live)
     noteArrival(of: live)
+    noteExpires(of: live, at: unixNow)
+    report(.received(id: styled.id), about: live)
     if styled.isAlarm { noteDurableChange() }
     return Arrival(id: styled.id, isReplacement: false)
   }
@@ -73,7 +80,7 @@ extension Ledger {
     return find(where: { $0.banner.tag == tag && $0.banner.app == banner.app })
   }
 
-  private func find(id: String) -> LiveBanner? {
+  func find(id: String) -> LiveBanner? {
     let hash = id.hashValue
     return find(likely: { $0.idHash == hash }, where: { $0.id == id })
   }
@@ -98,6 +105,7 @@ extension Ledger {
     if banner.styled.isAlarm || styled.isAlarm { noteDurableChange() }
     // Its urgency, and so its place in the queue, may change.
     let wasWaiting = queue.remove(banner)
+    if !banner.styled.hasSameText(as: styled) { banner.hasBeenRead = false }
     banner.styled = styled
     banner.count = count
     banner.arrived = now
@@ -105,6 +113,7 @@ extension Ledger {
     banner.restartTimer()
     if wasWaiting { queue.insert(banner) }
     noteArrival(of: banner)
+    noteExpires(of: banner, at: unixNow)
   }
 
   /// The serial lives on with the new banner, so the old one needs another.

@@ -5,6 +5,8 @@ package final class Ledger {
   private static let picturesInHistory: Int = 24
 
   package internal(set) var now: Time
+  /// The Unix time at which `now` read zero.
+  package internal(set) var epoch: Time = .scriptEpoch
   package private(set) var settings: Settings
   package internal(set) var numbering: Numbering
   package internal(set) var isPaused: Bool = false { didSet { noteDurableChange() } }
@@ -19,7 +21,10 @@ package final class Ledger {
   var queue: Queue = Queue()
   /// Oldest first.
   private(set) var history: [ClosedBanner] = []
-  var events: [Event] = []
+  var unknownAbsence: UnknownAbsence?
+  /// Since when a takeover has had every screen.
+  private var coveredSince: Time?
+  private var events: [BannerEvent] = []
   /// The live banners that may light a blanked screen, each with a number that is new whenever it comes again.
   var wakers: [(banner: LiveBanner, number: Int)] = []
   private var lastSerial: Int = 0
@@ -35,10 +40,17 @@ package final class Ledger {
   /// Whether the centre's handle shows.
   var hasHandle: Bool { settings.isCenterEnabled && !isCenterLocked }
 
-  /// The events since the last call.
-  package func takeEvents() -> [Event] {
+  /// The events since the last call, yet to be numbered.
+  package func takeDetailedEvents() -> [BannerEvent] {
     defer { events = [] }
     return events
+  }
+
+  /// The same, as a plain watcher is told them.
+  package func takeEvents() -> [Event] { takeDetailedEvents().map(\.event).filter { !$0.isDetail } }
+
+  func report(_ event: Event, about banner: LiveBanner? = nil) {
+    events.append(BannerEvent(event, about: banner?.styled.banner, at: unixNow))
   }
 
   func nextSerial() -> Int {
@@ -85,17 +97,25 @@ package final class Ledger {
     }
     for banner in banners where !showing.contains(where: { $0 === banner }) {
       queue.remove(banner)
-      if !banner.hasShown { events.append(.shown(id: banner.styled.id)) }
+      if !banner.hasShown { report(.shown(id: banner.styled.id), about: banner) }
       banner.hasShown = true
     }
     showing = banners
   }
 
   /// When a banner next expires, or has waited for too long.
-  var nextWake: Time? { showing.reduce(nextDrop?.time) { .earliest($0, $1.expiry) } }
+  var nextWake: Time? { showing.reduce(.earliest(nextDrop?.time, nextExpiring?.time)) { .earliest($0, $1.expiry) } }
+
+  /// Time spent beneath a takeover does not count as waiting.
+  func setCovered(_ isCovered: Bool) {
+    if let since = coveredSince, !isCovered {
+      for banner in queue.banners { banner.waitingSince = min(now, banner.waitingSince + (now - since)) }
+    }
+    coveredSince = isCovered ? coveredSince ?? now : nil
+  }
 
   private var nextDrop: (banner: LiveBanner, time: Time)? {
-    guard let limit = settings.maxWait.span, let stalest = queue.stalest else { return nil }
+    guard coveredSince == nil, let limit = settings.maxWait.span, let stalest = queue.stalest else { return nil }
     return (stalest, stalest.waitingSince + limit)
   }
 
@@ -103,6 +123,8 @@ package final class Ledger {
     for banner in showing where banner.expiry.map({ $0 <= now }) == true { close(banner, .expired) }
     while let drop = nextDrop, drop.time <= now { close(drop.banner, .dropped) }
   }
+
+  func dropExpired() { while let due = nextExpiring, due.time <= now { close(due.banner, .dropped) } }
 
   func dropExcess() { while let banner = queue.excess { close(banner, .dropped) } }
 
@@ -115,8 +137,8 @@ package final class Ledger {
     wakers.removeAll { $0.banner === banner }
     if !queue.remove(banner) { showing.removeAll { $0 === banner } }
     let styled = banner.styled
-    if let key { events.append(.action(id: styled.id, key: key)) }
-    events.append(.closed(id: styled.id, reason: reason))
+    if let key { report(.action(id: styled.id, key: key), about: banner) }
+    report(.closed(id: styled.id, reason: reason), about: banner)
     if styled.isAlarm { noteDurableChange() }
     remember(
       ClosedBanner(serial: banner.serial, styled: styled, count: banner.count, closed: now, reason: reason, key: key))
@@ -141,6 +163,16 @@ package final class Ledger {
     history = []
     historyRevision += 1
   }
+
+  /// What closed before a restart is as old as the wall clock says, if that can be believed, and otherwise new.
+  func dateRestoredHistory() {
+    for index in history.indices {
+      guard let time = history[index].savedUnixTime, let age = Self.span(from: time, to: unixNow) else { continue }
+      history[index].closed = now - age
+    }
+  }
+
+  func unixTime(of closed: ClosedBanner, epoch: Time) -> Time { closed.savedUnixTime ?? epoch + closed.closed }
 
   private func trimHistory() {
     history.removeFirst(max(0, history.count - settings.history))
@@ -173,6 +205,6 @@ package final class Ledger {
     case .pop: barPages.removeLast()
     case .clear: barPages = []
     }
-    events.append(.bar(operation, depth: barPages.count, title: barPages.last?.title ?? ""))
+    report(.bar(operation, depth: barPages.count, title: barPages.last?.title ?? ""))
   }
 }

@@ -4,7 +4,14 @@ final class LiveBanner {
   let serial: Int
   var styled: StyledBanner
   var count: Int = 1
+  /// When it last came, and when it first did. A repeat, or a replacement with the same title, leaves the latter.
   var arrived: Time
+  var raised: Time
+  /// When an alarm's `expires` falls by the clock as it was then. A jump of the clock cannot bring it forward.
+  var expiresNoSooner: Time?
+  /// The timeout does not end it before this, when all of its text will have been seen.
+  var readBy: Time = Time(micros: .min)
+  var hasBeenRead: Bool = false
   var waitingSince: Time
   var hasShown: Bool = false
   var isClosed: Bool = false
@@ -16,15 +23,17 @@ final class LiveBanner {
     self.serial = serial
     self.styled = styled
     arrived = now
+    raised = now
     waitingSince = now
     remaining = styled.timeout
   }
 
   /// Nil for a sticky banner, and while the timer is held.
-  var expiry: Time? { countingSince.flatMap { since in remaining.map { since + $0 } } }
+  var expiry: Time? { timeoutEnd.map { max($0, readBy) } }
+  private var timeoutEnd: Time? { countingSince.flatMap { since in remaining.map { since + $0 } } }
 
   func setTimer(running: Bool, at now: Time) {
-    if let expiry { remaining = expiry - now }
+    if let timeoutEnd { remaining = max(.zero, timeoutEnd - now) }
     countingSince = running ? now : nil
   }
 
@@ -39,9 +48,11 @@ struct ClosedBanner {
   let serial: Int
   var styled: StyledBanner
   let count: Int
-  let closed: Time
+  var closed: Time
   let reason: CloseReason
   let key: String?
   /// Another banner took its id or its tag.
   var wasReplaced: Bool = false
+  /// When it closed by the wall clock, if that was before a restart.
+  var savedUnixTime: Time?
 }

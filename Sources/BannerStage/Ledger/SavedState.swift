@@ -9,6 +9,8 @@ package struct SavedState {
     var count: Int
     /// Unix time.
     var time: Time
+    /// When it first came, if that was earlier.
+    var raised: Time?
     var hasShown: Bool
     var reason: CloseReason?
     var key: String?
@@ -19,6 +21,14 @@ package struct SavedState {
 
   package var banners: [Item] = []
   package var nextID: Int = 1
+  /// No event has had this number, or a later one.
+  package var nextSeq: Int = 1
+  /// The events of the change that was saved, as the file of recent events is written only after it.
+  package var events: [BannerEvent] = []
+  /// The kernel's name for the boot in which it was saved.
+  package var boot: String?
+  /// When it was saved, by the wall clock and by the monotonic one. Release 1.0 saved neither.
+  var savedAt: (unix: Time, monotonic: Time)?
   var history: [Item] = []
   var pages: [BarPage] = []
   var isPaused: Bool = false
@@ -39,18 +49,31 @@ package struct SavedState {
     next.pages += try fields["bar"]?.items.map { try BarPage(fields: Fields($0), warnings: &warnings) } ?? []
     next.isPaused = try fields.value("paused", Bool.init(parsing:)) ?? isPaused
     next.isCenterLocked = try fields.value("center-locked", Bool.init(parsing:)) ?? isCenterLocked
+    next.nextSeq = try fields.value("next-seq") { try Int(parsing: $0, in: 1...1 << 53) } ?? nextSeq
+    next.events += fields["events"]?.items.compactMap(BannerEvent.init(json:)) ?? []
+    next.boot = try fields.value("boot") { $0 } ?? boot
+    if let unix = try fields.time("saved-at"), let monotonic = try fields.time("uptime") {
+      next.savedAt = (unix, monotonic)
+    }
     self = next
   }
 
   package var liveDocument: JSON {
     .compact([
       "version": Self.version, "next_id": nextID, "paused": isPaused, "center_locked": isCenterLocked,
-      "bar": pages.map(\.json), "banners": banners.map(\.json),
+      "bar": pages.map(\.json), "banners": banners.map(\.json), "next_seq": nextSeq, "boot": boot,
+      "saved_at": savedAt?.unix.seconds, "uptime": savedAt?.monotonic.seconds, "events": events,
     ])
   }
 
   package var historyDocument: JSON {
     .compact(["version": Self.version, "next_id": nextID, "history": history.map(\.json)])
+  }
+}
+
+extension Fields {
+  fileprivate func time(_ name: String) throws -> Time? {
+    try value(name) { .seconds(try Double(parsing: $0, in: -1e12...1e12)) }
   }
 }
 
@@ -71,7 +94,7 @@ extension SavedState.Item {
       id: try fields.required("id") { $0 }, banner: banner, pictureName: try fields.value("picture") { $0 },
       count: try fields.required("count") { try Int(parsing: $0, in: 1...Int.max) },
       time: .seconds(try fields.required("time") { try Double(parsing: $0, in: -1e12...1e12) }),
-      hasShown: try fields.value("shown", Bool.init(parsing:)) ?? true,
+      raised: try fields.time("raised"), hasShown: try fields.value("shown", Bool.init(parsing:)) ?? true,
       reason: try fields.value("reason", CloseReason.init(parsing:)), key: try fields.value("key") { $0 },
       wasReplaced: try fields.value("replaced", Bool.init(parsing:)) ?? false)
   }
@@ -79,7 +102,8 @@ extension SavedState.Item {
   var json: JSON {
     .compact([
       "id": id, "show": banner.json, "picture": pictureName, "count": count, "time": time.micros / 1_000_000,
-      "shown": hasShown, "reason": reason?.rawValue, "key": key, "replaced": wasReplaced ? true : nil,
+      "raised": raised?.seconds, "shown": hasShown, "reason": reason?.rawValue, "key": key,
+      "replaced": wasReplaced ? true : nil,
     ])
   }
 }
@@ -92,11 +116,15 @@ extension Ledger {
     state.isPaused = isPaused
     state.isCenterLocked = isCenterLocked
     state.pages = barPages
-    state.banners = live.filter(\.styled.isAlarm).sorted { $0.serial < $1.serial }.map {
-      SavedState.Item($0.styled, count: $0.count, time: epoch + $0.arrived, hasShown: $0.hasShown)
+    state.savedAt = (epoch + now, now)
+    state.banners = live.filter(\.styled.isAlarm).sorted { $0.serial < $1.serial }.map { banner in
+      var item = SavedState.Item(
+        banner.styled, count: banner.count, time: epoch + banner.arrived, hasShown: banner.hasShown)
+      item.raised = epoch + banner.raised
+      return item
     }
     state.history = (withHistory ? history : []).map { closed in
-      var item = SavedState.Item(closed.styled, count: closed.count, time: epoch + closed.closed)
+      var item = SavedState.Item(closed.styled, count: closed.count, time: unixTime(of: closed, epoch: epoch))
       item.reason = closed.reason
       item.key = closed.key
       item.wasReplaced = closed.wasReplaced
@@ -106,21 +134,32 @@ extension Ledger {
   }
 
   /// Takes up saved state, in a new ledger.
-  func restore(_ state: SavedState, epoch: Time) {
+  func restore(_ state: SavedState, epoch: Time, boot: String?) {
+    self.epoch = epoch
     func styled(_ item: SavedState.Item) -> StyledBanner {
       StyledBanner(id: item.id, banner: item.banner, picture: item.picture, settings: settings)
     }
     for item in state.history {
       remember(
         ClosedBanner(
-          serial: nextSerial(), styled: styled(item), count: item.count, closed: item.time - epoch,
-          reason: item.reason ?? .dismissed, key: item.key, wasReplaced: item.wasReplaced))
+          serial: nextSerial(), styled: styled(item), count: item.count, closed: now,
+          reason: item.reason ?? .dismissed, key: item.key, wasReplaced: item.wasReplaced, savedUnixTime: item.time))
     }
+    dateRestoredHistory()
+    // Within one boot the monotonic clock says how long the daemon was away. Across boots only the wall clock can.
+    let savedAt = state.savedAt?.unix ?? state.banners.map(\.time).max() ?? unixNow
+    let sinceSaving = boot != nil && boot == state.boot ? state.savedAt.map { max(.zero, now - $0.monotonic) } : nil
+    let absence = sinceSaving ?? Self.span(from: savedAt, to: unixNow)
+    if absence == nil { unknownAbsence = UnknownAbsence(savedAt: savedAt, restoredAt: now) }
+    let savedClockNow = savedAt + (absence ?? .zero)
+    func monotonic(_ unixTime: Time) -> Time { now - max(.zero, savedClockNow - unixTime) }
     var seen: Set<String> = []
     for item in state.banners where seen.insert(item.id).inserted {
       let banner = LiveBanner(serial: nextSerial(), styled: styled(item), at: now)
       banner.count = item.count
-      banner.arrived = item.time - epoch
+      banner.arrived = monotonic(item.time)
+      banner.raised = monotonic(item.raised ?? item.time)
+      noteExpires(of: banner, at: savedClockNow)
       banner.hasShown = item.hasShown
       queue.insert(banner)
       noteArrival(of: banner)

@@ -21,6 +21,11 @@ package final class StyledBanner: Sendable {
     let isSticky: Bool
     let isCritical: Bool
     let namesOutput: Bool
+    let isExclusive: Bool
+    let hasExpires: Bool
+
+    /// Whether it is an alarm that becomes a row when there are too many.
+    var mayBeRow: Bool { ((isSticky && !isBadge) || isCritical) && !isExclusive }
   }
 
   init(id: String, banner: Banner, picture: Picture?, settings: Settings) {
@@ -30,19 +35,21 @@ package final class StyledBanner: Sendable {
     styleName = settings.styleName(for: banner)
     style = settings.style(for: banner)
     position = banner.position ?? style.position ?? settings.position
-    timeout = (banner.timeout ?? (banner.urgency == .critical ? .never : style.timeout ?? settings.timeout)).span
+    let usual = banner.urgency == .critical ? .never : style.timeout ?? settings.timeout
+    timeout = (banner.timeout ?? (style.isExclusive ? style.timeout ?? .never : usual)).span
     urgency = banner.urgency
     isBadge = style.isBadge
     traits = Traits(
       idHash: id.hashValue, textHash: banner.title.hashValue &* 31 &+ banner.body.hashValue, position: position,
-      isBadge: isBadge, isSticky: timeout == nil, isCritical: urgency == .critical, namesOutput: banner.output != nil)
+      isBadge: isBadge, isSticky: timeout == nil, isCritical: urgency == .critical, namesOutput: banner.output != nil,
+      isExclusive: style.isExclusive, hasExpires: banner.expires != nil)
   }
 
   package var isSticky: Bool { traits.isSticky }
   package var isCritical: Bool { traits.isCritical }
   package var survivesDismissAll: Bool { isBadge || style.touch == .locked }
   /// Whether `pause` and the open centre let it show.
-  var showsAnyway: Bool { isCritical || isBadge }
+  var showsAnyway: Bool { isCritical || isBadge || traits.isExclusive }
   /// An alarm outlives the daemon, and is never dropped.
   var isAlarm: Bool { isSticky || isCritical }
 
@@ -55,6 +62,7 @@ package final class StyledBanner: Sendable {
     levelled.timeout = banner.timeout
     levelled.touch = banner.touch
     levelled.isTransient = banner.isTransient
+    levelled.expires = banner.expires
     guard levelled == banner, isBadge == other.isBadge else { return false }
     guard let picture, let otherPicture = other.picture else { return picture === other.picture }
     return picture.hasSamePixels(as: otherPicture)
@@ -65,6 +73,7 @@ package final class StyledBanner: Sendable {
     var merged = other.banner
     if urgency.rank > other.urgency.rank { merged.urgency = urgency }
     merged.isTransient = banner.isTransient && other.banner.isTransient
+    merged.expires = banner.expires.flatMap { first in other.banner.expires.map { max(first, $0) } }
     if style.touch == .locked || other.style.touch == .through { merged.touch = banner.touch }
     // A change of urgency can change the style, and so what the banner gets by default.
     let plain = StyledBanner(id: id, banner: merged, picture: picture, settings: settings)
@@ -73,6 +82,10 @@ package final class StyledBanner: Sendable {
     if plain.timeout != longest { merged.timeout = longest.map { .after(.microseconds($0.micros)) } ?? .never }
     if plain.style.touch != .locked, [style.touch, other.style.touch].contains(.locked) { merged.touch = .locked }
     return StyledBanner(id: id, banner: merged, picture: picture, settings: settings)
+  }
+
+  func hasSameText(as other: StyledBanner) -> Bool {
+    banner.title == other.banner.title && banner.body == other.banner.body && style.overflow == other.style.overflow
   }
 
   /// Whether `other` takes an alarm away by replacing this, and does not merely bring it up to date.
@@ -86,17 +99,6 @@ package final class StyledBanner: Sendable {
 }
 
 extension StyledBanner {
-  /// What to draw for it, when it has come `count` times.
-  func content(count: Int, on screen: Screen, pressed: Int? = nil) -> CardContent {
-    var content = CardContent(banner, style: style, screen: screen)
-    // A level, such as the volume, that moves again is no repeat to count.
-    let isLevel = banner.progress != nil && banner.title.isEmpty && banner.body.isEmpty
-    content.picture = picture
-    content.note = count > 1 && !isLevel ? "×\(count)" : ""
-    content.pressed = pressed
-    return content
-  }
-
   func restyled(with settings: Settings, keepsPicture: Bool = true) -> StyledBanner {
     StyledBanner(id: id, banner: banner, picture: keepsPicture ? picture : nil, settings: settings)
   }

@@ -3,11 +3,19 @@ struct Candidate {
   let live: LiveBanner
   /// What `card` was made from.
   let styled: StyledBanner
+  let look: Look
   let card: any Card
 }
 
 extension Candidate {
-  init(_ shown: VisibleBanner) { self.init(live: shown.live, styled: shown.styled, card: shown.card) }
+  init(_ shown: VisibleBanner) { self.init(live: shown.live, styled: shown.styled, look: shown.look, card: shown.card) }
+
+  /// Measures a banner, unless one of those that are `known` will do.
+  init(_ live: LiveBanner, row: Size? = nil, known: [Candidate], context: Context) {
+    let look = Look(of: live, row: row, at: context.now)
+    let card = known.first { $0.styled === live.styled && $0.look == look }?.card
+    self.init(live: live, styled: live.styled, look: look, card: card ?? look.card(for: live, context: context))
+  }
 }
 
 /// Decides which banners are on one screen.
@@ -61,10 +69,10 @@ struct Admission {
   }
 
   /// Lets in those of a queue that may show, in its order. Some may have been `measured` already.
-  mutating func admit(from queue: Queue, measured: [Candidate], where mayShow: (StyledBanner) -> Bool) {
+  mutating func admit(from queue: Queue, measured: [Candidate], where mayShow: (LiveBanner) -> Bool) {
     for (index, traits) in queue.traits.enumerated() where !closedLanes.contains(where: { $0.holdsBack(traits) }) {
       let banner = queue.banners[index]
-      guard mayShow(banner.styled), !admit(banner, measured: measured) else { continue }
+      guard mayShow(banner), !admit(banner, measured: measured) else { continue }
       closedLanes.append(Lane(position: traits.position, isBadge: traits.isBadge, isClosedToAll: !traits.isSticky))
     }
   }
@@ -74,7 +82,7 @@ struct Admission {
   private mutating func choose(_ candidates: [Candidate]) -> Bool {
     guard hasSlots(for: candidates), let found = layout.frames(for: candidates) else { return false }
     chosen = candidates
-    frames = found
+    frames = found.banners
     return true
   }
 
@@ -83,10 +91,7 @@ struct Admission {
     let stack = chosen.filter { $0.styled.position == styled.position && !$0.styled.isBadge }
     let isJammed = stack.allSatisfy(\.styled.isSticky)
     guard styled.showsAnyway || isJammed || stack.count < context.settings.maxVisible else { return false }
-    let candidate =
-      measured.first { $0.styled === styled }
-      ?? Candidate(
-        live: banner, styled: styled, card: context.measure(styled.content(count: banner.count, on: context.screen)))
+    let candidate = Candidate(banner, known: measured, context: context)
     guard let trial = makeRoom(for: candidate, displacing: victims(of: styled, isJammed: isJammed)) else {
       refused.append(candidate)
       return false
@@ -144,7 +149,8 @@ struct Admission {
     guard banners.count(where: { $0.position == position && $0.isBadge }) <= Limits.badgesAtOnePosition else {
       return false
     }
-    let slots = context.settings.maxVisible
+    // Beside the alarms' rows, one banner shows at a time.
+    let slots = layout.panel?.position == position ? 1 : context.settings.maxVisible
     let all = count { _ in true }
     let sticky = count { $0.isSticky }
     var allowed = slots

@@ -9,9 +9,10 @@ extension VisibleBanner {
     let now = context.now
     let button = button(at: finger.point, now: now)
     let isStill = motionEnd <= now
+    let isSteady = isSteady(at: now)
     grip = Grip(
       finger: finger.id, origin: Point(x: x.hold(at: now), y: y.hold(at: now)), button: button,
-      mayPress: mayPress && isStill)
+      mayPress: mayPress && isStill && isSteady, mayClose: isSteady)
     drag(by: finger, context: context)
   }
 
@@ -25,6 +26,8 @@ extension VisibleBanner {
       return press(grip.mayPress ? grip.button : nil, context: context)
     }
     press(nil, context: context)
+    // A takeover that gave way would show what it hides.
+    if isLocked, styled.traits.isExclusive { return }
     switch finger.axis {
     case nil: break
     case .horizontal: x = Tween(grip.origin.x + (isLocked ? rubberBand(finger.offset.x, limit: give) : finger.offset.x))
@@ -38,7 +41,7 @@ extension VisibleBanner {
   mutating func release(by finger: Finger, isCancelled: Bool, context: Context) -> Verdict {
     guard let grip else { return .stay }
     var verdict = Verdict.stay
-    if !isCancelled {
+    if !isCancelled, grip.mayClose {
       let isLocked = styled.style.touch == .locked
       if !isLocked, fling(by: finger, context: context) { return .swiped }
       if let button = grip.button {

@@ -6,6 +6,10 @@ package struct CardContent: Sendable {
   package var picture: Picture?
   /// Small text beside the title: a count or an age.
   package var note: String = ""
+  /// Which page of a long text to show.
+  package var page: Int = 0
+  /// A row is too small for pages, so its text is cut once it can shrink no further.
+  package var isRow: Bool = false
   /// The button that a finger is on.
   package var pressed: Int?
   /// The most that it may take of the screen's width.
@@ -18,6 +22,36 @@ package struct CardContent: Sendable {
   }
 }
 
+/// How all of a card's text comes to be seen.
+package enum Reading: Equatable, Sendable {
+  case atOnce
+  /// Some of it never does.
+  case cut
+  case pages(Int)
+  /// Its end has been in view after this long.
+  case scrolling(Time)
+
+  package static let pageTime: Time = .seconds(5)
+
+  /// Nil unless it takes time.
+  var duration: Time? {
+    switch self {
+    case .atOnce, .cut: nil
+    case .pages(let count): Time(micros: Self.pageTime.micros * count)
+    case .scrolling(let time): time
+    }
+  }
+}
+
+/// Where a card is in one frame, and the times that its moving parts go by.
+package struct CardPose {
+  package let x: Int
+  package let y: Int
+  package let opacity: Double
+  /// How long its text has been in view and untouched.
+  package let readingTime: Time
+}
+
 /// Content that has been laid out. A stage uses its measurements, and a frame its pixels.
 package protocol Card: AnyObject {
   /// No larger than the screen, less the card's margins.
@@ -28,6 +62,21 @@ package protocol Card: AnyObject {
   var bleed: Int { get }
   /// The card and its shadow, turned for the panel. It is drawn on first use.
   func picture(turned rotation: Rotation) -> Picture
+
+  var reading: Reading { get }
+  /// Whether its picture hides all that is beneath it.
+  var isOpaque: Bool { get }
+  /// Whether every frame of it differs from the last.
+  var isAlwaysMoving: Bool { get }
+  /// Adds what moves on it, above its own picture.
+  func addLayers(to scene: inout Scene, at pose: CardPose)
+}
+
+extension Card {
+  package var reading: Reading { .atOnce }
+  package var isOpaque: Bool { false }
+  package var isAlwaysMoving: Bool { false }
+  package func addLayers(to scene: inout Scene, at pose: CardPose) {}
 }
 
 package typealias Measure = (CardContent) -> any Card

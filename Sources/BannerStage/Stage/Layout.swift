@@ -1,42 +1,61 @@
 /// Finds where banners rest: each at its position, moved along until it is clear of those placed before it.
 struct Layout {
+  /// Something to place.
+  struct Item {
+    let size: Size
+    let position: Position
+    let margin: Length
+  }
+
   let screen: Screen
   /// The bar, which only a flush banner may cover.
   let bar: Rect
+  /// The heading of the open centre, which none may.
+  var heading: Rect = .empty
+  /// The room for the alarms' rows.
+  var panel: Item?
 
-  /// The order in which banners are placed.
+  /// The order in which things are placed.
   private enum Tier: CaseIterable { case flush, badge, other }
 
-  /// A frame for each banner, in the same order; nil if they do not all fit.
-  func frames(for banners: [Candidate]) -> [Rect]? {
+  /// A frame for each banner, in the same order, and one for the panel; nil if they do not all fit.
+  func frames(for banners: [Candidate]) -> (banners: [Rect], panel: Rect)? {
     var frames = [Rect](repeating: .empty, count: banners.count)
+    var panelFrame = Rect.empty
     let tiers: [Tier] = banners.map {
       $0.styled.style.isFlush(on: screen) ? .flush : $0.styled.isBadge ? .badge : .other
     }
     for tier in Tier.allCases {
+      if tier == .other, let panel {
+        guard let frame = place(panel, among: frames + [bar, heading]) else { return nil }
+        panelFrame = frame
+      }
       for index in banners.indices where tiers[index] == tier {
         let styled = banners[index].styled
-        let size = banners[index].card.size
-        var frame = place(size, for: styled, among: tier == .flush ? frames : frames + [bar])
+        let item = Item(size: banners[index].card.size, position: styled.position, margin: styled.style.margin)
+        // A badge is beneath the open centre, unless it is critical.
+        let fixed = styled.isCritical ? [panelFrame, heading] : [panelFrame]
+        var frame = place(item, among: frames + fixed + (tier == .flush ? [] : [bar]))
         // Covering the bar is better than never showing.
-        if frame == nil, banners.count == 1 { frame = place(size, for: styled, among: []) }
+        if frame == nil, banners.count == 1 { frame = place(item, among: fixed) }
         guard let frame else { return nil }
         frames[index] = frame
       }
     }
-    return frames
+    return (frames, panelFrame)
   }
 
-  private func place(_ size: Size, for styled: StyledBanner, among taken: [Rect]) -> Rect? {
+  private func place(_ item: Item, among taken: [Rect]) -> Rect? {
+    let size = item.size
     let spare = Size(width: screen.size.width - size.width, height: screen.size.height - size.height)
-    let margin = screen.pixels(styled.style.margin)
+    let margin = screen.pixels(item.margin)
     let gap = min(margin, screen.pixels(8))
     func anchor(_ side: Int, spare: Int) -> Int {
       side == 0 ? spare / 2 : side < 0 ? min(margin, spare / 2) : spare - min(margin, spare / 2)
     }
-    let edge = styled.position.edge
+    let edge = item.position.edge
     let start = Rect(
-      x: anchor(styled.position.side, spare: spare.width), y: anchor(edge, spare: spare.height), size: size)
+      x: anchor(item.position.side, spare: spare.width), y: anchor(edge, spare: spare.height), size: size)
     for goesDown in edge == 0 ? [true, false] : [edge < 0] {
       var frame = start
       while let obstacle = taken.first(where: frame.intersects) {

@@ -57,6 +57,7 @@ struct Context {
   func label(_ text: String, style: Style, maxWidth: Int = .max) -> any Card {
     var content = CardContent(Banner(title: text), style: style, screen: screen)
     content.maxWidth = maxWidth
+    content.style.overflow = .cut
     return measure(content)
   }
 }

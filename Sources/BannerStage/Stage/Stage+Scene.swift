@@ -10,6 +10,9 @@ extension Stage {
     return end
   }
 
+  /// Whether something moves for as long as it shows, as a ticker does.
+  package var isAlwaysMoving: Bool { visible.indices.contains { visible[$0].card.isAlwaysMoving } }
+
   /// The area that things will take once they have come to rest.
   package var reach: Rect {
     var area = center.isOut ? screen.bounds : bar.pages.isEmpty ? .empty : Bar.frame(context)
@@ -22,6 +25,10 @@ extension Stage {
     let context = context
     let barOpacity = barOpacity(at: time)
     scene.reset(size: screen.size)
+    guard !isTakenOver else {
+      for index in visible.indices { visible[index].compose(&scene, at: time) }
+      return composeCaption(&scene)
+    }
     bar.compose(&scene, at: time, opacity: barOpacity, context: context)
     center.composeHandle(&scene, context: context)
     composeBanners(&scene, at: time, critical: false)
@@ -29,6 +36,11 @@ extension Stage {
     center.composePanel(&scene, at: time, context: context)
     composeBanners(&scene, at: time, critical: true)
     for overflow in overflows { compose(overflow, in: &scene, at: time) }
+    composeCaption(&scene)
+  }
+
+  private func composeCaption(_ scene: inout Scene) {
+    if let caption { scene.add(caption.card, x: caption.frame.x, y: caption.frame.y) }
   }
 
   /// Shadows fall downward, so at one depth the lower banners go last.
@@ -36,7 +48,7 @@ extension Stage {
     func compose(_ depth: Depth) {
       for shown in visible where shown.styled.isCritical == critical {
         guard depth == (shown.isLeaving ? .leaving : shown.grip == nil ? .resting : .held) else { continue }
-        scene.add(shown.card, x: shown.x[time].whole, y: shown.y[time].whole, opacity: shown.opacity[time])
+        shown.compose(&scene, at: time)
       }
     }
     compose(.leaving)
@@ -45,7 +57,9 @@ extension Stage {
   }
 
   private func compose(_ overflow: Overflow, in scene: inout Scene, at time: Time) {
-    let last = visible.last { !$0.isLeaving && !$0.styled.isBadge && $0.styled.position == overflow.position }
+    let last = visible.last {
+      !$0.isLeaving && !$0.styled.isBadge && !$0.look.isRow && $0.styled.position == overflow.position
+    }
     guard let last else { return }
     let size = overflow.card.size
     let top = last.y[time].whole
@@ -66,7 +80,8 @@ extension Stage {
   func barOpacity(at time: Time) -> Double {
     guard bar.isVisible(at: time) else { return 0 }
     var opacity = 1.0
-    for shown in visible where shown.styled.style.isFlush(on: screen) && shown.frame.intersects(Bar.frame(context)) {
+    for shown in visible
+    where shown.styled.style.isFlush(on: screen) && !shown.look.isRow && shown.frame.intersects(Bar.frame(context)) {
       let frame = shown.frame(at: time)
       let seen = frame.intersection(screen.bounds)
       let cover = Double(seen.width * seen.height) / Double(max(1, frame.width * frame.height)) * shown.opacity[time]

@@ -24,10 +24,11 @@ extension Stage {
   package func findTouchable(_ areas: inout [Rect], at time: Time) {
     areas.removeAll(keepingCapacity: true)
     let context = context
-    guard !center.isOut else { return areas.append(screen.bounds) }
+    guard !center.isOut || isTakenOver else { return areas.append(screen.bounds) }
     for index in visible.indices where visible[index].styled.style.touch != .through {
       areas.append(visible[index].frame(at: time))
     }
+    guard !isTakenOver else { return }
     if ledger.hasHandle { areas.append(Center.handleArea(context)) }
     if barOpacity(at: time) > 0 { bar.addTouchable(to: &areas, context: context) }
   }
@@ -68,6 +69,10 @@ extension Stage {
 
   func endStuckHolds() { for finger in fingers where finger.stuckAt.map({ $0 <= now }) == true { endHold(of: finger) } }
 
+  func endAllHolds() {
+    for finger in fingers where finger.owner != .app && finger.owner != .nobody { endHold(of: finger) }
+  }
+
   /// Lets go as if the finger had been cancelled. Whatever it does from now on means nothing.
   private func endHold(of finger: Finger) {
     guard let index = fingers.firstIndex(where: { $0.id == finger.id }) else { return }
@@ -83,7 +88,7 @@ extension Stage {
     center.lastTouched = now
     let hits = visible.indices.filter { index in
       let styled = visible[index].styled
-      return styled.style.touch != .through && (styled.isCritical || !center.isOut)
+      return styled.style.touch != .through && (styled.isCritical || !center.isOut || isTakenOver)
         && visible[index].frame(at: now).contains(finger.point)
     }
     if let index = hits.last(where: { !visible[$0].isLeaving }), visible[index].grip == nil {
@@ -93,6 +98,7 @@ extension Stage {
       return .banner
     }
     if !hits.isEmpty { return .nobody }
+    if isTakenOver { return .app }
     if center.isOut {
       refreshRows()
       return center.grab(by: finger, context: context) ? .center : .nobody

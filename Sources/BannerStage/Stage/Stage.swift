@@ -10,8 +10,13 @@ package final class Stage {
 
   /// In stacking order, with those that are on their way out.
   var visible: [VisibleBanner] = []
-  /// Banners that were measured for this screen and did not fit, so that the next try need not measure them again.
-  var refused: [Candidate] = []
+  /// Banners that were measured for this screen and do not show, so that the next try need not measure them again.
+  var measured: [Candidate] = []
+  /// Nil while every alarm is a card.
+  var panel: AlarmPanel?
+  var caption: Caption?
+  /// Whether a takeover has the screen, so that nothing else is drawn or touched.
+  var isTakenOver: Bool = false
   var overflows: [Overflow] = []
   var center: Center = Center()
   var bar: Bar = Bar()
@@ -36,6 +41,7 @@ package final class Stage {
 
   var nextWake: Time? {
     var wake = Time.earliest(center.nextWake, bar.nextWake(after: now))
+    if !isTakenOver { wake = .earliest(wake, panel?.nextTurn) }
     for index in visible.indices { wake = .earliest(wake, visible[index].nextWake(after: now)) }
     for finger in fingers { wake = .earliest(wake, finger.stuckAt) }
     return wake
@@ -56,14 +62,15 @@ package final class Stage {
 
   func isInFullView(_ banner: LiveBanner) -> Bool {
     guard let index = index(of: banner) else { return false }
-    return now >= visible[index].arrival && (!center.isOut || banner.styled.isCritical)
+    return now >= visible[index].arrival && (!center.isOut || banner.styled.isCritical || isTakenOver)
   }
 
   /// The config has changed.
   func layOutAnew(measure: @escaping Measure) {
     self.measure = measure
     screen = Screen(size: screen.size, scale: ledger.settings.scale)
-    refused = []
+    measured = []
+    caption = nil
     overflows = []
     if !ledger.settings.isCenterEnabled { center.shut() }
     for index in visible.indices { visible[index].refresh(context: context) }

@@ -9,13 +9,24 @@ struct VisibleBanner {
     let button: Int?
     /// False if the banner was moving then, or has changed its buttons since.
     var mayPress: Bool
+    /// False if it had only just become a row or moved as one, so that the finger may have meant another.
+    var mayClose: Bool
     var pressed: Int?
   }
+
+  /// How long a person takes to see that a row has moved, and to hold back a press.
+  private static let reactionTime: Time = .milliseconds(500)
 
   private(set) var live: LiveBanner
   /// What `card` was made from.
   private(set) var styled: StyledBanner
   private(set) var card: any Card
+  private(set) var look: Look
+  /// How long its text has been in full view and untouched.
+  private var reading: Stopwatch = Stopwatch()
+  private var pagesTurned: Int = 0
+  /// When it last came to rest as a row, or changed between a card and a row.
+  private var lastShifted: Time?
   /// Where it rests.
   private(set) var frame: Rect
   var x: Tween
@@ -32,6 +43,7 @@ struct VisibleBanner {
     live = candidate.live
     styled = candidate.styled
     card = candidate.card
+    look = candidate.look
     self.frame = frame
     arrival = context.now
     x = Tween(Double(frame.x))
@@ -47,11 +59,31 @@ struct VisibleBanner {
     live = candidate.live
     styled = candidate.styled
     card = candidate.card
+    look = candidate.look
+    reading = Stopwatch()
+    pagesTurned = 0
   }
+
+  /// Becomes a row, or a card again.
+  mutating func changeForm(to candidate: Candidate, at now: Time) {
+    become(candidate)
+    lastShifted = now
+    grip?.mayPress = false
+    grip?.mayClose = false
+    grip?.pressed = nil
+  }
+
+  /// Whether it has been where it is for long enough that a finger on it must mean it.
+  func isSteady(at now: Time) -> Bool { lastShifted.map { now - $0 >= Self.reactionTime } ?? true }
 
   /// Takes up a replacement or a repeat. A press that began on the old buttons must not land on new ones.
   mutating func update(context: Context) {
-    guard styled !== live.styled else { return }
+    if !styled.hasSameText(as: live.styled) { reading = Stopwatch() }
+    pagesTurned = reading[context.now].micros / Reading.pageTime.micros
+    guard styled !== live.styled else {
+      if currentLook(at: context.now) != look { refresh(context: context) }
+      return
+    }
     if styled.banner.actions != live.styled.banner.actions {
       grip?.mayPress = false
       grip?.pressed = nil
@@ -62,7 +94,33 @@ struct VisibleBanner {
   /// Lays the banner out again.
   mutating func refresh(context: Context) {
     styled = live.styled
-    card = context.measure(styled.content(count: live.count, on: context.screen, pressed: grip?.pressed))
+    look = currentLook(at: context.now)
+    card = look.card(for: live, context: context)
+  }
+
+  private func currentLook(at now: Time) -> Look {
+    var current = Look(of: live, row: look.row, at: now)
+    current.pressed = grip?.pressed
+    if case .pages(let count) = card.reading { current.page = pagesTurned % count }
+    return current
+  }
+
+  /// Long text turns or scrolls only once the banner has arrived, and not under a finger.
+  mutating func timeReading(context: Context) {
+    if isLeaving || grip != nil || card.reading.duration == nil {
+      reading.stop(at: context.now)
+    } else {
+      reading.start(at: max(arrival, context.now))
+    }
+  }
+
+  /// When all of its text will have been seen; nil if that takes no time, or is held up.
+  var readBy: Time? { card.reading.duration.flatMap(reading.moment) }
+
+  func compose(_ scene: inout Scene, at time: Time) {
+    let pose = CardPose(x: x[time].whole, y: y[time].whole, opacity: opacity[time], readingTime: reading[time])
+    scene.add(card, x: pose.x, y: pose.y, opacity: pose.opacity)
+    card.addLayers(to: &scene, at: pose)
   }
 
   private var span: Time { styled.style.animation == .none ? .zero : styled.style.animationTime }
@@ -79,13 +137,14 @@ struct VisibleBanner {
   private func hiddenState(clearPath: Bool, context: Context) -> (y: Double, opacity: Double) {
     let edge = styled.position.edge
     let here = y[context.now]
-    guard styled.style.animation == .slide else { return (here, 0) }
+    guard styled.style.animation == .slide, !look.isRow else { return (here, 0) }
     if clearPath && edge != 0 { return (offscreenY(edge: edge, screen: context.screen), 1) }
     return (here + Double((edge == 0 ? 1 : edge) * context.screen.pixels(16)), 0)
   }
 
   /// Comes fully into view from wherever it is, also when it was on its way out.
   mutating func enter(at frame: Rect, now: Time) {
+    if look.isRow, opacity.target < 1 { lastShifted = now + span }
     isLeaving = false
     opacity.move(to: 1, at: now, over: span)
     rest(at: frame, now: now)
@@ -96,6 +155,7 @@ struct VisibleBanner {
   mutating func rest(at frame: Rect, now: Time) {
     // Resize in place: do not animate x when only the width changed.
     if frame.width != self.frame.width && grip == nil { x = Tween(x[now] + Double(frame.x - self.frame.x)) }
+    if look.isRow, frame != self.frame { lastShifted = now + .seconds(span.seconds * 1.5) }
     self.frame = frame
     guard grip == nil else { return }
     x.move(to: Double(frame.x), at: now, over: span)
@@ -120,8 +180,12 @@ struct VisibleBanner {
     grip = nil
   }
 
-  /// When it has left, or has arrived and its timer may start.
+  /// When it has left, has arrived so that its timer may start, or must say another age or show another page.
   func nextWake(after now: Time) -> Time? {
-    isLeaving ? motionEnd : arrival > now && !styled.isSticky ? arrival : nil
+    guard !isLeaving else { return motionEnd }
+    var wake = arrival > now && !styled.isSticky ? arrival : nil
+    if let age = look.age { wake = .earliest(wake, live.raised + age.end) }
+    guard case .pages = card.reading else { return wake }
+    return .earliest(wake, reading.moment(of: Time(micros: (pagesTurned + 1) * Reading.pageTime.micros)))
   }
 }

@@ -71,6 +71,34 @@ let builtInStyles: String = """
   position = top-right
   touch = through
   badge = yes
+  [style takeover]
+  base = card
+  exclusive = yes
+  background = #6e0b0b
+  foreground = #ffffff
+  accent = #ffd23f
+  padding = 36
+  title-size = auto
+  body-size = auto
+  align = center
+  icon = warning
+  icon-size = 100%
+  overflow = shrink
+  [style ticker]
+  base = card
+  opacity = 1
+  radius = 0
+  padding = 20
+  margin = 0
+  shadow = 12
+  width = 100%
+  height = 60
+  title-size = 28
+  body-size = 28
+  max-lines = 1
+  icon-size = 32
+  overflow = scroll
+  position = bottom
   [style more]
   base = card
   background = #3a3d45

@@ -13,6 +13,8 @@ package struct Config: Equatable, Sendable {
   package var iconDirectories: [String] = ["/etc/kiosk-notify/icons", "/usr/share/icons", "/usr/share/pixmaps"]
   package var fonts: [String] = []
   package var rules: [Rule] = []
+  package var hooks: [Hook] = []
+  package var storage: StorageOptions = StorageOptions()
 
   /// A config as it was read. Each note is `FILE:LINE: message`, and the rest of the file still counts.
   package struct Reading {

@@ -9,6 +9,8 @@ package struct ConfigReader {
     ],
     "center": ["enabled", "handle-width"],
     "bar": ["style", "position"],
+    "storage": ["dir", "log"],
+    "words": Words.Key.words,
   ]
 
   package private(set) var config: Config = Config()
@@ -43,13 +45,17 @@ package struct ConfigReader {
       let rule = reader.read(section, notes: &notes)
       // Without one of its conditions a rule would match too much, and might skip an alarm.
       if !hasBrokenLine, notes.problems.count == problemCount { config.rules.append(rule) }
+    } else if kind == "hook" {
+      let problemCount = notes.problems.count
+      let hook = Hook(section, directory: directory, notes: &notes)
+      if !hasBrokenLine, notes.problems.count == problemCount { config.hooks.append(hook) }
     } else if let keys = Self.keys[kind] {
       if !section.name.isEmpty {
         notes.refuse("[\(kind)] takes no name, but has \(section.name.quoted)", at: section.line)
       }
       for value in section.values { notes.attempt(value, keys: keys) { try set(kind, value.key, to: value.text) } }
     } else {
-      let kinds = Self.keys.keys.sorted() + ["style", "rule"]
+      let kinds = Self.keys.keys.sorted() + ["style", "rule", "hook"]
       notes.refuse("unknown section \(kind.quoted)\(kind.suggestion(among: kinds))", at: section.line)
     }
   }
@@ -88,6 +94,9 @@ package struct ConfigReader {
       for path in config.fonts { try FontCatalog.requireFont(at: path) }
     case ("center", "enabled"): config.settings.isCenterEnabled = try Bool(parsing: text)
     case ("center", "handle-width"): config.settings.handleWidth = try Length(parsing: text)
+    case ("storage", "dir"): config.storage.directory = chosen?.resolved(from: directory)
+    case ("storage", "log"): config.storage.keepsLog = try Bool(parsing: text)
+    case ("words", _): config.settings.words[try Words.Key(parsing: key)] = text
     case ("bar", "style"): config.settings.barStyle = try styles.name(parsing: text)
     default:
       guard let position = Position(rawValue: text.keyword), position == .top || position == .bottom else {

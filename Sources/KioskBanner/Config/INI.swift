@@ -3,6 +3,8 @@ package struct INI {
   package struct Value {
     let key: String
     let text: String
+    /// As it was written, with its quotes and any comment.
+    let raw: String
     let line: Int
   }
 
@@ -61,9 +63,10 @@ package struct INI {
     }
     guard !sections.isEmpty else { throw Problem("\(key.trimmed.quoted) comes before any [section]") }
     let name = key.keyword
-    let isProse = name.hasPrefix("match-") || ["title", "body", "message"].contains(name)
+    let isProse =
+      name.hasPrefix("match-") || ["title", "body", "message"].contains(name) || sections.last?.kind == "words"
     sections[sections.count - 1].values.append(
-      Value(key: name, text: try Self.unquoted(text.trimmed, keepsHashes: isProse), line: number))
+      Value(key: name, text: try Self.unquoted(text.trimmed, keepsHashes: isProse), raw: text.trimmed, line: number))
   }
 
   /// A value without its quotes or a trailing comment. With `keepsHashes`, "Room #4" is not a comment.

@@ -1,6 +1,6 @@
 /// Reads one `[rule]` section.
 struct RuleReader {
-  static let keys: [String] = ["match-app", "match-title", "match-body", "match-urgency", "skip"] + BannerField.words
+  static let keys: [String] = Conditions.keys + ["skip"] + BannerField.words
 
   let styles: StyleReader
   let locateIcon: (String) -> String
@@ -15,10 +15,7 @@ struct RuleReader {
 
   private func set(_ value: INI.Value, in rule: inout Rule) throws {
     switch value.key {
-    case "match-app": rule.app = value.text
-    case "match-title": rule.title = value.text
-    case "match-body": rule.body = value.text
-    case "match-urgency": rule.urgency = try Urgency(parsing: value.text)
+    case _ where Conditions.keys.contains(value.key): try rule.conditions.set(value.key, to: value.text)
     case "skip": rule.skips = try Bool(parsing: value.text)
     default:
       let field = try BannerField(parsing: value.key)
@@ -48,6 +45,9 @@ struct RuleReader {
     } else if conditions.isEmpty {
       let effect = rule.skips == true ? "skips every banner, alarms too" : "changes every banner"
       notes.warn("this rule has no match- key, so it \(effect)", at: section.line)
+    }
+    if rule.skips == true, !conditions.isEmpty, conditions.allSatisfy({ $0.key == "match-time" }) {
+      notes.warn("in those hours this rule skips every banner, alarms too; add match-urgency", at: section.line)
     }
     var seen: Set<String> = []
     for condition in conditions {

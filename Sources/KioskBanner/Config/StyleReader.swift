@@ -2,6 +2,8 @@
 struct StyleReader {
   private static let builtIn: [INI.Section] = INI(Array(builtInStyles.utf8)).sections
   private static let longestChain: Int = 32
+  /// Built-in styles that release 1.0 did not have, so that a user's own style may have the same name.
+  private static let newer: [String] = [StyleName.takeover.name, StyleName.ticker.name]
   private static let usualBase: String = StyleName.info.name
 
   private(set) var styles: [String: Style] = [:]
@@ -12,12 +14,30 @@ struct StyleReader {
 
   /// `locateIcon` turns an icon's path in the config into one that can be opened.
   init(_ sections: [INI.Section], locateIcon: (String) -> String) {
-    let own = sections.filter { $0.kind == "style" && !$0.name.isEmpty }
-    for section in Self.builtIn + own { values[section.name.keyword, default: []] += section.values }
-    for section in Self.builtIn { bases[section.name] = section.values.last { $0.key == "base" }?.text }
+    let (builtIn, own) = settleNewerNames(in: sections.filter { $0.kind == "style" && !$0.name.isEmpty })
+    for section in builtIn + own { values[section.name.keyword, default: []] += section.values }
+    for section in builtIn { bases[section.name] = section.values.last { $0.key == "base" }?.text }
     for section in own { readBase(of: section) }
     giveUsualBases(to: own)
     for name in values.keys.sorted() { build(name, locateIcon: locateIcon) }
+  }
+
+  /// A user's style with one of the newer names takes the place of ours, unless it names itself as its base.
+  private mutating func settleNewerNames(in sections: [INI.Section]) -> (builtIn: [INI.Section], own: [INI.Section]) {
+    var builtIn = Self.builtIn
+    var own = sections
+    for name in Self.newer {
+      let indices = own.indices.filter { own[$0].name.keyword == name }
+      func isOwnBase(_ value: INI.Value) -> Bool { value.key == "base" && value.text.keyword == name }
+      if indices.contains(where: { own[$0].values.contains(where: isOwnBase) }) {
+        for index in indices { own[index].values.removeAll(where: isOwnBase) }
+      } else if let first = indices.first {
+        builtIn.removeAll { $0.name == name }
+        notes.warn(
+          "this takes the place of the built-in \(name); to add to that, write base = \(name)", at: own[first].line)
+      }
+    }
+    return (builtIn, own)
   }
 
   /// The name of a style that exists.
@@ -67,7 +87,9 @@ struct StyleReader {
     let unbuilt = chain(from: name).prefix { [styles] in styles[$0] == nil }
     for name in unbuilt.reversed() {
       var style = bases[name].flatMap { styles[$0] } ?? Style()
-      for value in values[name] ?? [] {
+      // `exclusive` locks the style, unless its `touch`, wherever that stands, says otherwise.
+      let keys = values[name] ?? []
+      for value in keys.filter({ $0.key == "exclusive" }) + keys.filter({ $0.key != "exclusive" }) {
         notes.attempt(value, keys: Style.Key.words) {
           try style.set(Style.Key(parsing: value.key), to: value.key == "icon" ? locateIcon(value.text) : value.text)
         }

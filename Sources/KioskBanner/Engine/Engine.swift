@@ -35,9 +35,12 @@ package final class Engine {
   package func trim() { painter.trim() }
 
   package func submit(_ banner: Banner, iconFile: Descriptor? = nil) throws -> IncomingBanner {
-    guard let ruled = try theme.config.rules.applied(to: banner) else {
-      return IncomingBanner(banner: banner, isSkipped: true)
-    }
+    // A takeover is critical before the rules see it, so that one for quiet hours does not take it for news.
+    let rules = theme.config.rules
+    guard
+      let ruled = try rules.applied(to: withUsualUrgency(banner), minuteOfDay: { ledger.unixNow.localMinuteOfDay })
+        .map(withUsualUrgency)
+    else { return IncomingBanner(banner: banner, isSkipped: true) }
     var incoming = IncomingBanner(banner: ruled, isIconTrusted: ruled.icon != banner.icon)
     if ruled.icon == banner.icon { incoming.iconFile = iconFile }
     let settings = ledger.settings
@@ -59,6 +62,14 @@ package final class Engine {
         "actions: touches go through this banner, so its buttons cannot be pressed; set touch to dismiss or locked")
     }
     return incoming
+  }
+
+  private func withUsualUrgency(_ given: Banner) -> Banner {
+    let settings = ledger.settings
+    guard !given.isUrgencyGiven, settings.style(named: settings.styleName(for: given)).isExclusive else { return given }
+    var banner = given
+    banner.urgency = .critical
+    return banner
   }
 
   /// What must be done before a banner shows and is too slow for the loop: decoding its image and finding its fonts.
@@ -119,7 +130,12 @@ package final class Engine {
     if let wanted = incoming.banner.output, !outputs.isEmpty, !outputs.contains(where: wanted.namesSameOutput) {
       warnings.append("output: \(Problem(word: wanted, choices: outputs)); showing it on every one")
     }
-    if !ledger.isLive(id: arrival.id) {
+    if stages.isTextCut(id: arrival.id) {
+      warnings.append("the text does not fit, so it is cut; set overflow to shrink, page or scroll to show all of it")
+    }
+    if let expires = incoming.banner.expires, expires <= ledger.unixNow.seconds {
+      warnings.append("expires: that time has passed by this machine's clock, so the banner was dropped")
+    } else if !ledger.isLive(id: arrival.id) {
       warnings.append("the banner was dropped, because \(Limits.waiting) that matter more are waiting")
     }
     return (arrival.id, arrival)
@@ -142,7 +158,7 @@ package final class Engine {
     case .bar(let operation, let page): try stages.perform(operation, page: page)
     case .screenshot: return try screenshotJob()()
     // These are about whoever runs the engine, who answers them.
-    case .status, .watch, .reload: break
+    case .status, .watch, .watchInDetail, .reload: break
     case .attach: throw Problem("attach is only for kiosk-notify session, and a running daemon")
     case .wait, .snapshot, .touch:
       throw Problem("wait, snapshot and touch are only for scripts given to kiosk-notify replay")
@@ -178,6 +194,7 @@ package final class Engine {
     var incoming = try engine.submit(banner)
     if incoming.isSkipped { warnings.append("a rule in the config skips this banner") }
     incoming.banner.timeout = .never
+    incoming.banner.expires = nil
     _ = try engine.show(engine.preparation(for: incoming)?() ?? incoming, warnings: &warnings)
     for stage in engine.stages.stages { engine.stages.advance(to: stage.motionEnd) }
     return try engine.screenshot()

@@ -50,6 +50,9 @@ public final class BannerOverlay: @unchecked Sendable {
 
   deinit { plane?.stop() }
 
+  /// Has `handler` told of every event in detail, as `onEvent` is of the plain ones. Nil stops that.
+  public func watch(_ handler: (@Sendable (BannerEvent) -> Void)?) { shared.setWatcher(handler) }
+
   /// Shows a banner, and returns its id and any warnings. Showing a live id replaces that banner in place.
   @discardableResult
   public func show(_ banner: Banner) throws(BannerError) -> (id: String, warnings: [String]) {
@@ -84,7 +87,7 @@ public final class BannerOverlay: @unchecked Sendable {
   public var nextChange: Duration? {
     shared.use { engine in
       let stages = engine.stages
-      let isMoving = stages.stages.contains { drawn.time < $0.motionEnd }
+      let isMoving = stages.stages.contains { drawn.time < $0.motionEnd || $0.isAlwaysMoving }
       if stages.sceneRevision != drawn.revision || isMoving { return .zero }
       return stages.nextWake.map { .microseconds(($0 - stages.now).micros) }
     }
@@ -119,12 +122,15 @@ public final class BannerOverlay: @unchecked Sendable {
   }
 }
 
-/// An engine behind a lock, which also protects `isDelivering`. Its events are delivered in order, and with the lock given up.
+/// An engine behind a lock, which also protects all that changes here. Its events are delivered in order, and with the
+/// lock given up.
 final class SharedEngine: @unchecked Sendable {
   private let engine: Engine
   private let lock: Lock = Lock()
   private let onEvent: @Sendable (BannerOverlay.Event) -> Void
   private var isDelivering: Bool = false
+  private var watcher: (@Sendable (BannerEvent) -> Void)?
+  private var lastSeq: Int = 0
 
   init(config: String?, onEvent: @escaping @Sendable (BannerOverlay.Event) -> Void) throws(BannerError) {
     engine = Engine(Theme(try BannerError.wrapping { try Config.strict(config) }), now: .now, numbering: .live)
@@ -134,24 +140,30 @@ final class SharedEngine: @unchecked Sendable {
   func use<Value, Failure>(_ body: (Engine) throws(Failure) -> Value) throws(Failure) -> Value {
     defer { deliverEvents() }
     return try lock { () throws(Failure) in
+      engine.stages.setEpoch(.epoch)
       engine.stages.advance(to: .now)
       return try body(engine)
     }
   }
 
+  func setWatcher(_ handler: (@Sendable (BannerEvent) -> Void)?) { lock { watcher = handler } }
+
   private func deliverEvents() {
     var isOurs = false
     while true {
-      let events: [BannerCore.Event] = lock {
+      let events: [BannerEvent] = lock {
         guard isOurs || !isDelivering else { return [] }
-        let events = engine.ledger.takeEvents()
+        var events = engine.ledger.takeDetailedEvents()
+        for index in events.indices { events[index].seq = lastSeq + index + 1 }
+        lastSeq += events.count
         isOurs = true
         isDelivering = !events.isEmpty
         return events
       }
       if events.isEmpty { return }
       for event in events {
-        switch event {
+        lock { watcher }?(event)
+        switch event.event {
         case .shown(let id): onEvent(.shown(id: id))
         case .action(let id, let key): onEvent(.action(id: id, key: key))
         case .closed(let id, let reason): onEvent(.closed(id: id, reason: reason))

@@ -11,6 +11,8 @@ package final class ScriptPlayer {
   private var framer: LineFramer = LineFramer()
   private var fingers: [Int: Point] = [:]
   private var forwarded: Event?
+  private var isDetailed: Bool = false
+  private var lastSeq: Int = 0
 
   /// `output` gets each reply and event.
   package init(size: Size, theme: Theme, goldens: GoldenFiles, output: @escaping (JSON) -> Void) {
@@ -66,6 +68,8 @@ package final class ScriptPlayer {
       try goldens.take(engine.screenshot(), as: file)
       return .snapshot(file: file)
     case .touch(let phase, let finger, let given): try touch(phase, finger: finger, at: given)
+    case .watch: isDetailed = false
+    case .watchInDetail: isDetailed = true
     case .status:
       return .status(
         Status(display: DisplayStatus(outputs: [screen]), touch: TouchStatus(.script), banners: engine.stages.status))
@@ -83,7 +87,17 @@ package final class ScriptPlayer {
     forwarded = .forwarded(phase, finger: finger, point: point)
   }
 
-  private func emitEvents() { for event in engine.ledger.takeEvents() { emit(event.json) } }
+  private func emitEvents() {
+    for var event in engine.ledger.takeDetailedEvents() {
+      lastSeq += 1
+      event.seq = lastSeq
+      if isDetailed {
+        emit(event.json)
+      } else if !event.event.isDetail || event.kind == .elapsed {
+        emit(event.event.json)
+      }
+    }
+  }
 
   private func emit(_ message: JSON) { output(message.adding(["at": (engine.stages.now.micros + 500) / 1000])) }
 }

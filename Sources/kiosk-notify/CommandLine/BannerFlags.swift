@@ -7,8 +7,9 @@ extension Flag {
 
   static let banner: [Flag] = [
     Flag(
-      "s", "style", "NAME", "info, success, warning, error, toast, strip, badge, or one from the config.",
-      choices: ["info", "success", "warning", "error", "toast", "strip", "badge"], field: .style),
+      "s", "style", "NAME",
+      "info, success, warning, error, toast, strip, badge, takeover, ticker, or one from the config.",
+      choices: ["info", "success", "warning", "error", "toast", "strip", "badge", "takeover", "ticker"], field: .style),
     Flag("u", "urgency", "LEVEL", "Critical shows at once, and stays. One of", choices: Urgency.words, field: .urgency),
     Flag(
       "t", "timeout", "TIME", "Milliseconds, or 1.5s or 2m; 0 or never is sticky, and -1 the default.",
@@ -22,6 +23,8 @@ extension Flag {
     Flag(nil, "fg", "COLOUR", "The colour of the text.", field: .foreground),
     Flag(nil, "font", "FAMILY", "The font family.", field: .font),
     Flag(nil, "height", "SIZE", "A fixed height, in points, px or %.", field: .height),
+    Flag(nil, "overflow", "WAY", "For text that does not fit:", choices: TextOverflow.words, field: .overflow),
+    Flag(nil, "expires", "WHEN", "Drop it from this time on: Unix seconds, or RFC 3339.", field: .expires),
     Flag(nil, "touch", "MODE", "What a finger does:", choices: TouchMode.words, field: .touch),
     Flag("a", "app-name", "NAME", "The sender, for rules and history.", field: .app),
     Flag("e", "transient", nil, "Keep it out of history.", field: .transient),

@@ -8,7 +8,7 @@ enum Program {
   static var subcommands: [Subcommand] {
     [
       .send, .dismiss, .list, .history, .status, .watch, .pause, .resume, .reload, .screenshot, .center, .bar, .daemon,
-      .runApp, .session, .dbus, .preview, .render, .replay, .doctor, .checkConfig, .manual, .completion,
+      .runApp, .session, .dbus, .hooks, .preview, .render, .replay, .doctor, .checkConfig, .manual, .completion,
     ]
   }
 

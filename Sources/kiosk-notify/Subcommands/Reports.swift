@@ -63,10 +63,16 @@ extension Subcommand {
   static var watch: Subcommand {
     Subcommand(
       name: "watch", summary: "Print events as JSON lines. It starts with ready, and exits 1 if the daemon goes.",
+      flags: [
+        Flag(nil, "detail", nil, "Add received, replaced and elapsed, and give each event its time, seq and banner."),
+        Flag(
+          nil, "since", "SEQ", "In detail, and first the events after this one, of the last \(Limits.recentEvents)."),
+      ],
       examples: ["kiosk-notify watch | jq --unbuffered 'select(.event == \"action\")'"]
     ) { arguments in
+      let since = try arguments.value("since") { try Int(parsing: $0, in: 0...Int.max) }
       let client = try arguments.connect()
-      try client.request(.watch)
+      try client.request(since != nil || arguments.has("detail") ? .watchInDetail(since: since) : .watch)
       while true { try writeAll(client.receiveLines(), to: STDOUT_FILENO, name: "standard output") }
     }
   }

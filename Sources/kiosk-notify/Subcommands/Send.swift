@@ -107,7 +107,8 @@ private struct Sender {
         case .action(_, let key): try report(pressed: key)
         case .error(let message): throw Problem(message)
         case .closed(_, .tapped) where hasDefault: return try report(pressed: "default")
-        case .closed(_, .dropped): throw Problem("the banner was dropped: the queue was full, or it waited too long")
+        case .closed(_, .dropped):
+          throw Problem("the banner was dropped: the queue was full, it waited too long, or it expired")
         case .closed, .replaced: return
         default: break
         }

@@ -24,7 +24,7 @@ struct ConfigTests {
   @Test func everyKeyFieldAndIconIsDocumented() throws {
     let reference = try text("/docs/config.md")
     let commands = try text("/docs/commands.md")
-    for key in ConfigReader.keys.values.joined() + Style.Key.words + RuleReader.keys.prefix(5) {
+    for key in ConfigReader.keys.values.joined() + Style.Key.words + Conditions.keys + ["skip"] + Hook.keys {
       #expect(reference.contains("`\(key)`"))
     }
     for word in BannerField.words + CloseReason.words + BuiltInIcon.words { #expect(commands.contains("`\(word)`")) }
@@ -64,7 +64,7 @@ struct ConfigTests {
     line: String
   ) {
     let text = "[rule bad]\nskip = yes\n\(line)\n[rule good]\nmatch-app = good"
-    #expect(ConfigReader(INI(Array(text.utf8)), directory: "/").config.rules.map(\.app) == ["good"])
+    #expect(ConfigReader(INI(Array(text.utf8)), directory: "/").config.rules.map(\.conditions.app) == ["good"])
   }
 
   @Test(

@@ -43,13 +43,15 @@ struct LibraryTests {
     let daemon = try RunningDaemon(in: Scratch())
     let center = BannerCenter(directory: daemon.scratch.path)
     center.defaults = .init(style: .warning, timeout: .never, height: .pixels(50))
+    let alone = try center.show("Alone")
+    #expect(try daemon.banners()[0].frame?.height == 50)
+    try alone.dismiss()
     let handles = try await withThrowingTaskGroup(of: BannerHandle.self) { group in
       for number in 0..<200 { group.addTask { try center.show("Number \(number)") } }
       return try await group.reduce(into: []) { $0.append($1) }
     }
     let first = try daemon.banners()[0]
-    #expect(
-      Set(handles.map(\.id)).count == 200 && first.style == "warning" && first.frame?.height == 50)
+    #expect(Set(handles.map(\.id)).count == 200 && first.style == "warning" && first.isSticky)
     var brief = Banner(title: "Brief")
     brief.timeout = .after(.milliseconds(1))
     brief.urgency = .critical

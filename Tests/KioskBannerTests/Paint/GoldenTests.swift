@@ -21,7 +21,13 @@ struct GoldenTests {
       width: size.width, height: size.height, config: config, directory: "\(Self.folder)/\(screen)"
     ).run(script)
     #expect(result.failures == [])
-    #expect(result.lines.filter { $0.contains("\"ok\":false") || $0.contains("\"warnings\"") } == [])
+    let replies = try result.lines.map { try JSON(parsing: Array($0.utf8), valueLimit: .max) }.filter {
+      $0["ok"] != nil
+    }
+    #expect(replies.allSatisfy { $0["ok"] == .bool(true) })
+    // Some of the pictures are there to show the ellipsis.
+    let warnings = replies.flatMap { Reply(json: $0).warnings }
+    #expect(warnings.filter { !$0.hasPrefix("the text does not fit") } == [])
   }
 
   @Test func everyGoldenBelongsToAScript() {

@@ -1,0 +1,68 @@
+/// Follows the daemon's detailed events for a program that has a loop, and comes back after a restart with none missed
+/// and none told twice. It never waits for the daemon.
+package final class EventFollower {
+  package enum News {
+    case event(BannerEvent)
+    /// The banners that are live, after each `ready`.
+    case live([BannerInfo])
+    case daemonLost(BannerError)
+  }
+
+  private static let retry: Time = .milliseconds(250)
+
+  /// The last event that was told; nil to start with what happens next.
+  package private(set) var lastSeq: Int?
+  /// When to try to connect; nil while connected.
+  package private(set) var nextWake: Time? = .zero
+  private let directory: String?
+  private let loop: EventLoop
+  private let tell: (News) -> Void
+  private var client: Client?
+  private var watch: EventLoop.Watch?
+  private var hasToldOfLoss: Bool = false
+
+  package init(directory: String?, after seq: Int? = nil, loop: EventLoop, tell: @escaping (News) -> Void) {
+    self.directory = directory
+    self.loop = loop
+    self.tell = tell
+    lastSeq = seq
+  }
+
+  package func turn(at now: Time) {
+    guard let due = nextWake, now >= due else { return }
+    do {
+      let fresh = try Client(directory: directory)
+      try fresh.send(.watchInDetail(since: lastSeq))
+      try fresh.send(.list)
+      watch = try loop.watch(fresh.socket) { [weak self] _ in self?.read() }
+      client = fresh
+      nextWake = nil
+    } catch {
+      lose(error as? BannerError ?? .refused("\(error)"))
+    }
+  }
+
+  private func read() {
+    do {
+      while let json = try client?.receiveJSON(within: .zero) {
+        if let event = BannerEvent(json: json) {
+          lastSeq = event.seq
+          hasToldOfLoss = false
+          tell(.event(event))
+        } else if json["event"] == nil, case .list(let banners) = Reply(json: json).body {
+          tell(.live(banners))
+        }
+      }
+    } catch {
+      lose(error)
+    }
+  }
+
+  private func lose(_ error: BannerError) {
+    watch = nil
+    client = nil
+    nextWake = .now + Self.retry
+    if !hasToldOfLoss { tell(.daemonLost(error)) }
+    hasToldOfLoss = true
+  }
+}

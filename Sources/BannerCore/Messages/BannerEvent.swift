@@ -1,0 +1,76 @@
+/// Something that happened, with its time, its number and its banner: what `watch --detail` prints.
+public struct BannerEvent: Equatable, Sendable {
+  /// What kind of event it is. Later releases may add kinds.
+  public struct Kind: Hashable, Sendable {
+    /// Its `event` in JSON.
+    public let name: String
+
+    init(_ name: Event.Name) { self.name = name.rawValue }
+
+    /// A banner has come, or has come again.
+    public static let received: Kind = Kind(.received)
+    /// A banner began to slide in.
+    public static let shown: Kind = Kind(.shown)
+    /// A banner was replaced in place.
+    public static let replaced: Kind = Kind(.replaced)
+    /// A banner's countdown reached zero.
+    public static let elapsed: Kind = Kind(.elapsed)
+    /// A button was pressed.
+    public static let action: Kind = Kind(.action)
+    /// A banner began to leave.
+    public static let closed: Kind = Kind(.closed)
+    /// Everything from before the connection has been told.
+    public static let ready: Kind = Kind(.ready)
+    /// Some of the events that were asked for are gone.
+    public static let gap: Kind = Kind(.gap)
+  }
+
+  package let event: Event
+  /// It rises with each event, also across restarts. `ready` and `gap` have the number of the event before them.
+  public package(set) var seq: Int
+  /// When it happened, in Unix seconds.
+  public let time: Double
+  /// The title, body, urgency and app of the banner that it is about.
+  public private(set) var banner: Banner?
+
+  package init(_ event: Event, about subject: Banner? = nil, seq: Int = 0, at unixTime: Time) {
+    self.event = event
+    self.seq = seq
+    time = Double(unixTime.micros / 1000) / 1000
+    guard let subject else { return }
+    banner = Banner(title: subject.title, body: subject.body)
+    banner?.urgency = subject.urgency
+    banner?.app = subject.app
+  }
+
+  /// What kind of event it is.
+  public var kind: Kind { Kind(event.name) }
+  /// The id of the banner that it is about.
+  public var id: String? { event.bannerID }
+  /// For `action`, the key of the button.
+  public var key: String? { event.key }
+  /// For `closed`, why.
+  public var reason: CloseReason? { if case .closed(_, let reason) = event { reason } else { nil } }
+}
+
+extension BannerEvent: JSONValue {
+  /// Nil for a plain event, and for one that this release does not know.
+  package init?(json: JSON) {
+    guard let event = Event(json: json), let seq = json["seq"]?.integer, (0...1 << 53).contains(seq),
+      let time = json.real("time")
+    else { return nil }
+    var banner = Banner(title: json.string("title"), body: json.string("body"))
+    banner.urgency = json.word("urgency") ?? .normal
+    banner.app = json.string("app").isEmpty ? nil : json.string("app")
+    self.init(event, about: event.bannerID == nil ? nil : banner, seq: seq, at: .seconds(time))
+  }
+
+  package var json: JSON {
+    // It always has a fraction, so that a reader's type for it need not vary.
+    let seconds = JSON.number(time.plain + (time == time.rounded() ? ".0" : ""))
+    return event.json.adding([
+      "time": seconds, "seq": seq, "title": banner?.title, "body": banner?.body, "urgency": banner?.urgency.rawValue,
+      "app": banner.map { $0.app ?? "" },
+    ])
+  }
+}
