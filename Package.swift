@@ -9,6 +9,8 @@ let libraries: [(module: String, pkgConfig: String, apt: String)] = [
   ("CFriBidi", "fribidi", "libfribidi-dev"),
   ("CUnibreak", "libunibreak", "libunibreak-dev"),
   ("CFontconfig", "fontconfig", "libfontconfig-dev"),
+  ("CThai", "libthai", "libthai-dev"),
+  ("CQRencode", "libqrencode", "libqrencode-dev"),
   ("CInput", "libinput", "libinput-dev"),
   ("CEvdev", "libevdev", "libevdev-dev"),
   ("CDBus", "dbus-1", "libdbus-1-dev"),
@@ -38,7 +40,7 @@ let package = Package(
       name: "BannerRender",
       dependencies: [
         "BannerStage", "BannerSystem", "CBlit", "CImage", "CFreeType", "CHarfBuzz", "CFriBidi", "CUnibreak",
-        "CFontconfig",
+        "CFontconfig", "CThai", "CQRencode",
       ]),
     .target(name: "BannerDisplay", dependencies: ["BannerRender", "CDrm", "CShim"]),
     .target(name: "KioskBanner", dependencies: ["BannerClient", "BannerDisplay"]),

@@ -93,18 +93,18 @@ public final class BannerCenter: @unchecked Sendable {
     banner.height = given.height ?? defaults.height
     if banner.urgency != .critical { banner.timeout = given.timeout ?? defaults.timeout }
     let outgoing = OutgoingBanner(banner)
-    let (reply, ending) = try request(.show(outgoing.banner, follows: true), attaching: outgoing.iconFile)
+    let (reply, ending) = try request(.show(outgoing.banner, follows: true), attaching: outgoing.attachments)
     guard let id = reply.bannerID, let ending else { throw .refused("the daemon's reply has no id") }
     return BannerHandle.Receipt(id: id, warnings: outgoing.warnings + reply.warnings, ending: ending)
   }
 
-  private func request(_ command: Command, attaching file: Descriptor? = nil) throws(BannerError)
+  private func request(_ command: Command, attaching attachments: Attachments = Attachments()) throws(BannerError)
     -> DaemonConnection.Answer
   {
     try connectionLock { () throws(BannerError) in
-      if let answer = try connection?.request(command, attaching: file) { return answer }
+      if let answer = try connection?.request(command, attaching: attachments) { return answer }
       connection = try DaemonConnection(directory: directory)
-      guard let answer = try connection?.request(command, attaching: file) else { throw .disconnected }
+      guard let answer = try connection?.request(command, attaching: attachments) else { throw .disconnected }
       return answer
     }
   }

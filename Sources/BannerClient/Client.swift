@@ -27,11 +27,11 @@ package final class Client {
     }
   }
 
-  /// A descriptor goes with the first byte of the line.
-  func send(_ command: Command, attaching file: Descriptor? = nil) throws(BannerError) {
-    var rest = Request(command, isIconAttached: file != nil).json.lineBytes[...]
-    var files = file.map { [$0.raw] } ?? []
-    defer { withExtendedLifetime(file) {} }
+  /// Descriptors go with the first byte of the line.
+  package func send(_ command: Command, attaching attachments: Attachments = Attachments()) throws(BannerError) {
+    var rest = Request(command, attached: attachments.slots).json.lineBytes[...]
+    var files = attachments.files.map(\.raw)
+    defer { withExtendedLifetime(attachments) {} }
     while !rest.isEmpty {
       let count = rest.withUnsafeBytes {
         kn_send_fds(socket.raw, $0.baseAddress, $0.count, files, Int32(files.count), nil, 0)
@@ -44,9 +44,11 @@ package final class Client {
 
   /// Sends a command and returns its reply, or throws its refusal. Events that come first are kept for `nextEvent`.
   @discardableResult
-  package func request(_ command: Command, attaching file: Descriptor? = nil) throws(BannerError) -> Reply {
+  package func request(_ command: Command, attaching attachments: Attachments = Attachments()) throws(BannerError)
+    -> Reply
+  {
     // A daemon that turns a client away says why before it hangs up, so the reply is read even if sending fails.
-    try? send(command, attaching: file)
+    try? send(command, attaching: attachments)
     while let message = try receive(within: Self.patience) {
       switch message {
       case .reply(let reply): return try reply.accepted()

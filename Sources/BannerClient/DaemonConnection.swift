@@ -22,8 +22,8 @@ final class DaemonConnection: @unchecked Sendable {
   func hangUp() { client.socket.hangUp() }
 
   /// Nil if the connection was dead before the command could be sent. One request may be under way at a time.
-  func request(_ command: Command, attaching file: Descriptor?) throws(BannerError) -> Answer? {
-    guard (try? client.send(command, attaching: file)) != nil else {
+  func request(_ command: Command, attaching attachments: Attachments) throws(BannerError) -> Answer? {
+    guard (try? client.send(command, attaching: attachments)) != nil else {
       hangUp()
       return nil
     }

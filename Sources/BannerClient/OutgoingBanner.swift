@@ -1,34 +1,51 @@
 import CLinux
 import Glibc
 
+/// The descriptors that go with a command.
+package struct Attachments {
+  package var images: [ImageSlot: Descriptor] = [:]
+  private var socket: Descriptor?
+
+  package init(socket: Descriptor? = nil) { self.socket = socket }
+
+  var slots: [ImageSlot] { ImageSlot.allCases.filter { images[$0] != nil } }
+  var files: [Descriptor] { socket.map { [$0] } ?? slots.compactMap { images[$0] } }
+}
+
 /// A banner that is ready to send. The daemon may not open the caller's files, and no line may be longer than its
-/// limit, so such an icon is opened here, with the caller's rights.
+/// limit, so such an image is opened here, with the caller's rights.
 package struct OutgoingBanner {
   package var banner: Banner
-  /// The icon's file, if the daemon could not get at it by itself.
-  package private(set) var iconFile: Descriptor?
+  /// The files that the daemon could not get at by itself.
+  package var attachments: Attachments = Attachments()
   package private(set) var warnings: [String] = []
 
   package init(_ given: Banner) {
     banner = given
     banner.title = given.title.asBannerText
     banner.body = given.body.asBannerText
-    guard let source = given.iconImage else { return }
-    do { iconFile = try Problem.about(source.subject) { try Self.open(source) } } catch { dropIcon(because: error) }
-    if iconFile != nil, let short = source.textOnceDecoded { banner.icon = short }
+    for slot in ImageSlot.allCases {
+      guard let source = given.source(of: slot) else { continue }
+      do { attachments.images[slot] = try Problem.about(source.subject(as: slot)) { try Self.open(source) } } catch {
+        drop(slot, because: error)
+      }
+      if attachments.images[slot] != nil, let short = source.textOnceDecoded { banner[slot] = short }
+    }
   }
 
-  package mutating func dropIcon(because error: any Error) {
+  package mutating func drop(_ slot: ImageSlot, because error: any Error) {
     warnings.append("\(error)")
-    banner.icon = banner.title.trimmed.isEmpty && banner.body.trimmed.isEmpty ? BuiltInIcon.bell.rawValue : nil
-    iconFile = nil
+    banner[slot] = nil
+    attachments.images[slot] = nil
+    if !banner.hasContent { banner.icon = BuiltInIcon.bell.rawValue }
   }
 
   /// A name or a relative path that is not here may be beneath the daemon's `icon-dirs`.
   private static func open(_ source: ImageSource) throws -> Descriptor? {
     switch source {
     case .data(let uri):
-      guard uri.utf8.count > Limits.commandBytes * 3 / 4 else { return nil }
+      // A line has room for two that are not attached.
+      guard uri.utf8.count > Limits.commandBytes * 3 / 8 else { return nil }
       return try Files.inMemory(ImageSource.bytes(inURI: uri), name: "icon")
     case .named(let name): return Files.status(name)?.kind == S_IFREG ? try Files.openRegular(name) : nil
     case .file(let path):

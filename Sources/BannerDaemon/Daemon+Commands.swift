@@ -18,11 +18,11 @@ extension Daemon {
   /// Takes a command from a sender.
   func accept(from connection: Connection, _ parsed: Result<Request, any Error>) {
     counters[.commands, default: 0] += 1
-    let attachment = connection.takeAttachment()
+    let files = connection.takeAttachments()
     let reply = connection.reserveReply()
     do {
       let job = Job(try parsed.get(), from: connection, reply: reply)
-      try classify(job, attachment: attachment)
+      try classify(job, files: files)
       backlog.add(job, hasRoom: { control.hasRoom }, start: start)
       control.budget.backlog = backlog.footprint
     } catch {
@@ -30,18 +30,17 @@ extension Daemon {
     }
   }
 
-  private func classify(_ job: Job, attachment: Descriptor?) throws {
+  private func classify(_ job: Job, files: [Descriptor]) throws {
     switch job.request.command {
     case .show(let banner, _):
-      var incoming = try engine.submit(banner, iconFile: job.request.isIconAttached ? attachment : nil)
-      if job.request.isIconAttached, attachment == nil {
-        incoming.dropImage(because: "icon: no descriptor came with the line")
-      }
+      let attached = job.request.attached
+      var incoming = try engine.submit(banner, files: Dictionary(uniqueKeysWithValues: zip(attached, files)))
+      for slot in attached.dropFirst(files.count) { incoming.drop(slot, because: "no descriptor came with the line") }
       let styled = engine.ledger.preview(incoming.banner)
       job.incoming = incoming
       job.priority = styled.isCritical ? .critical : styled.isSticky ? .sticky : .ordinary
       job.survivesDismissAll = styled.survivesDismissAll
-    case .attach: job.socket = attachment
+    case .attach: job.socket = files.first
     // An alarm may have to wait for a dismissal, which therefore waits for no image.
     case .dismiss, .dismissAll: job.priority = .critical
     default: break

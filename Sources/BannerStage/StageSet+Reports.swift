@@ -3,7 +3,7 @@ extension StageSet {
   /// Those that show, and then those that wait.
   package var listing: [BannerInfo] {
     let visible = ledger.showing.map { banner in
-      var info = banner.styled.info(count: banner.count, state: .visible)
+      var info = banner.info(state: .visible, at: now)
       guard let shown = stages.lazy.compactMap({ $0.visibleBanner(for: banner) }).first else { return info }
       info.frame = shown.frame
       info.isRow = shown.look.isRow
@@ -13,17 +13,17 @@ extension StageSet {
       return info
     }
     let waiting = ledger.queue.banners.map { banner in
-      var info = banner.styled.info(count: banner.count, state: .waiting)
+      var info = banner.info(state: .waiting, at: now)
       info.hasShownBefore = banner.hasShown
       return info
     }
     return visible + waiting
   }
 
-  /// Whether some of a live banner's text has no room on its card, on any output.
-  package func isTextCut(id: String) -> Bool {
-    guard let banner = ledger.find(id: id) else { return false }
-    return stages.contains { $0.isMeant(by: banner.styled) && $0.isTextCut(of: banner) }
+  /// A live banner's card on each output that it is meant for, to see what has no room there.
+  package func cards(id: String) -> [any Card] {
+    guard let banner = ledger.find(id: id) else { return [] }
+    return stages.compactMap { $0.isMeant(by: banner.styled) ? $0.cardToCheck(of: banner) : nil }
   }
 
   /// History, newest first. `epoch` is the Unix time at which the ledger's clock read zero.

@@ -78,9 +78,9 @@ package final class StageSet {
 
   // MARK: Commands
 
-  package func show(_ banner: Banner, picture: Picture? = nil) throws -> Arrival {
+  package func show(_ banner: Banner, pictures: BannerPictures = BannerPictures()) throws -> Arrival {
     defer { settle() }
-    return try ledger.add(banner, picture: picture)
+    return try ledger.add(banner, pictures: pictures)
   }
 
   package func dismiss(id: String) {
@@ -162,6 +162,7 @@ package final class StageSet {
   private func settle() {
     sceneRevision += 1
     ledger.dropExpired()
+    ledger.endCountdowns()
     for stage in stages { stage.catchUp() }
     let isOpen = stages.contains(where: \.center.isOpen)
     if isOpen != isCenterOpen { ledger.report(.center(isOpen: isOpen)) }

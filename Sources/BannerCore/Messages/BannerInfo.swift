@@ -29,6 +29,9 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
   package var touch: TouchMode = .dismiss
   package var app: String?
   package var progress: Double?
+  package var isBusy: Bool
+  /// Of a live banner's countdown.
+  package var secondsLeft: Int?
   package var buttons: [ButtonInfo]
   package var tag: String?
   package var output: String?
@@ -49,6 +52,7 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
     urgency = banner.urgency
     app = banner.app
     progress = banner.progress
+    isBusy = banner.isBusy
     buttons = banner.actions.map { ButtonInfo($0, frame: nil) }
     tag = banner.tag
     output = banner.output
@@ -66,6 +70,8 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
     touch = json.word("touch") ?? touch
     app = json["app"]?.text
     progress = json.real("progress")
+    isBusy = json.string("progress") == Banner.busyWord
+    secondsLeft = json["seconds_left"]?.integer
     buttons = json.list("actions", ButtonInfo.init(json:))
     tag = json["tag"]?.text
     output = json["output"]?.text
@@ -82,7 +88,8 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
     .compact([
       "id": id, "title": title, "body": body, "state": state.rawValue, "count": count, "style": style,
       "urgency": urgency.rawValue, "position": position.rawValue, "sticky": isSticky, "touch": touch.rawValue,
-      "app": app, "progress": progress, "actions": buttons, "tag": tag, "output": output, "frame": frame,
+      "app": app, "progress": isBusy ? Banner.busyWord.json : progress?.json, "seconds_left": secondsLeft,
+      "actions": buttons, "tag": tag, "output": output, "frame": frame,
       "expires": expires, "shown": hasShownBefore ? true : nil, "row": isRow ? true : nil, "time": ending?.unixSeconds,
       "reason": ending?.reason.rawValue, "key": ending?.key, "replaced": ending?.wasReplaced == true ? true : nil,
     ])

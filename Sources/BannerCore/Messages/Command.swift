@@ -65,19 +65,19 @@ package enum Command: Equatable, Sendable {
 package struct Request: Sendable {
   package var command: Command
   package var warnings: [String] = []
-  /// Whether the banner's icon comes as a descriptor with the line.
-  package var isIconAttached: Bool = false
+  /// The banner's images that come as descriptors with the line, in order.
+  package var attached: [ImageSlot] = []
 
   private enum Name: String, Keyword {
     case show, dismiss, list, history, status, watch, pause, resume, reload, screenshot, center, bar
     case attach, wait, snapshot, touch
   }
 
-  private static let showFields: [String] = BannerField.words + ["wait", "icon-attached"]
+  private static let showFields: [String] = BannerField.words + ["wait", "icon-attached", "image-attached"]
 
-  package init(_ command: Command, isIconAttached: Bool = false) {
+  package init(_ command: Command, attached: [ImageSlot] = []) {
     self.command = command
-    self.isIconAttached = isIconAttached
+    self.attached = attached
   }
 
   /// The command as a sender writes it.
@@ -87,7 +87,10 @@ package struct Request: Sendable {
     }
     switch command {
     case .show(let banner, let follows):
-      return banner.json.adding(["wait": follows ? true : nil, "icon_attached": isIconAttached ? true : nil])
+      return banner.json.adding([
+        "wait": follows ? true : nil, "icon_attached": attached.contains(.icon) ? true : nil,
+        "image_attached": attached.contains(.image) ? true : nil,
+      ])
     case .dismiss(let id): return named(.dismiss, ["id": id])
     case .dismissAll: return named(.dismiss, ["all": true])
     case .list: return named(.list)
@@ -154,7 +157,9 @@ package struct Request: Sendable {
       do {
         let banner = try Banner(fields: fields, warnings: &notes)
         command = .show(banner, follows: try fields.value("wait", Bool.init(parsing:)) ?? false)
-        isIconAttached = try fields.value("icon-attached", Bool.init(parsing:)) ?? false
+        attached = try ImageSlot.allCases.filter {
+          try fields.value($0.rawValue + "-attached", Bool.init(parsing:)) ?? false
+        }
       } catch {
         throw Problem((["\(error)"] + fields.warnings(known: known + ["cmd"])).joined(separator: "; "))
       }

@@ -12,7 +12,7 @@ public struct Banner: Hashable, Sendable {
   public var urgency: Urgency = .normal { didSet { urgencyNote.isGiven = true } }
   /// How long the banner stays.
   public var timeout: Timeout?
-  /// A built-in name, an icon-theme name, a PNG or JPEG file, a `data:` URI, or `none`.
+  /// A built-in name, `mdi:NAME`, an icon-theme name, a PNG or JPEG file, a `data:` URI, or `none`.
   public var icon: String?
   /// A progress bar's value, from 0 to 100.
   public var progress: Double?
@@ -45,6 +45,22 @@ public struct Banner: Hashable, Sendable {
   public var overflow: TextOverflow?
   /// The time, in Unix seconds, from which the banner is dropped, whether it has shown or not.
   public var expires: Double?
+  /// A large picture above the text: a PNG or JPEG file, or a `data:` URI.
+  public var image: String?
+  /// Text to show as a QR code.
+  public var qr: String?
+  /// A time that the card counts down by itself. The timeout starts only at zero.
+  public var countdown: Duration?
+  /// Shows a moving bar, for work of unknown length, in place of `progress`.
+  public var isBusy: Bool = false
+  /// A fixed width.
+  public var width: Length?
+  /// Makes the card as wide as its content, if it has no `width`, whatever its style says.
+  public var fitsContent: Bool = false
+  /// The key of the button that is drawn in the accent colour.
+  public var primary: String?
+  /// The colour of an icon that has only one.
+  public var iconColor: Color?
 
   /// Whether `urgency` was set, and so is `normal` on purpose. It makes no banner differ from another.
   private struct UrgencyNote: Hashable {
@@ -64,7 +80,17 @@ public struct Banner: Hashable, Sendable {
   }
 
   /// Whether there is anything to draw.
-  package var hasContent: Bool { !title.trimmed.isEmpty || !body.trimmed.isEmpty || icon != nil || progress != nil }
+  package var hasContent: Bool {
+    !title.trimmed.isEmpty || !body.trimmed.isEmpty || hasProgress || [icon, image, qr].contains { $0 != nil }
+      || countdown != nil
+  }
+
+  package var hasProgress: Bool { progress != nil || isBusy }
+  package var countdownSpan: Time? { countdown.flatMap { Timeout.after($0).span } }
+
+  package static let busyWord: String = "busy"
+  package static let noContent: String =
+    "nothing to show: give a title, a body, an icon, an image, a qr, a countdown or a progress"
 }
 
 /// A button.

@@ -2,9 +2,13 @@
 package enum BannerField: String, Keyword, Sendable {
   case id, title, body, message, style, urgency, timeout, icon, progress, actions, position
   case background, foreground, touch, font, height, app, transient, tag, resident, output, overflow, expires
+  case image, qr, countdown, width, primary
+  case iconColor = "icon-color"
 
   /// Whether its value is any text. Every other field has a value of some kind, which cannot be blank.
-  var isFreeText: Bool { [.id, .title, .body, .message, .style, .icon, .font, .app, .tag, .output].contains(self) }
+  var isFreeText: Bool {
+    [.id, .title, .body, .message, .style, .icon, .font, .app, .tag, .output, .image, .qr, .primary].contains(self)
+  }
 }
 
 extension Banner {
@@ -14,9 +18,7 @@ extension Banner {
     for (name, value) in fields.members {
       if let field = BannerField(rawValue: name) { try set(field, to: value, warnings: &warnings) }
     }
-    if !hasContent {
-      throw Problem("nothing to show: give a title, a body, an icon or a progress")
-    }
+    if !hasContent { throw Problem(Self.noContent) }
   }
 
   package mutating func set(_ field: BannerField, to value: JSON, warnings: inout [String]) throws {
@@ -37,7 +39,9 @@ extension Banner {
         timeout = try Timeout.parse(text)
         if let doubt = Time.doubt(about: text, under: Timeout.shortestBare) { warnings.append("timeout: " + doubt) }
       case .icon: icon = text.isEmpty ? nil : text
-      case .progress: progress = try Double(parsing: text.hasSuffix("%") ? String(text.dropLast()) : text, in: 0...100)
+      case .progress:
+        isBusy = text.keyword == Self.busyWord
+        progress = isBusy ? nil : try Self.percent(parsing: text)
       case .position: position = try Position(parsing: text)
       case .background: background = try Color(parsing: text)
       case .foreground: foreground = try Color(parsing: text)
@@ -51,9 +55,27 @@ extension Banner {
       case .output: output = try text.trimmed.asName()
       case .overflow: overflow = try TextOverflow(parsing: text)
       case .expires: expires = try Time.unixSeconds(parsing: text)
+      case .image: image = text.utf8.count < 64 && ["", "none"].contains(text.keyword) ? nil : text
+      // No code holds as much as is left after this cut, so a cut text is never shown.
+      case .qr: qr = text.isEmpty ? nil : text.cut(toBytes: Limits.textBytes)
+      case .countdown:
+        countdown = .microseconds(try Time(parsing: text).micros)
+        if let doubt = Time.doubt(about: text, under: 1000) { warnings.append("countdown: " + doubt) }
+      case .width:
+        width = try Length.parseOrAuto(text)
+        fitsContent = width == nil
+      case .primary: primary = try text.trimmed.asName()
+      case .iconColor: iconColor = try Color(parsing: text)
       case .actions: break
       }
     }
+  }
+
+  private static func percent(parsing text: String) throws -> Double {
+    guard let value = try? Double(parsing: text.hasSuffix("%") ? String(text.dropLast()) : text, in: 0...100) else {
+      throw Problem(value: text, expected: "a number from 0 to 100, or \(busyWord)")
+    }
+    return value
   }
 
   /// The banner as the fields of `show`, leaving out those at their default.
@@ -61,10 +83,15 @@ extension Banner {
     .compact([
       "id": id, "title": title, "body": body.isEmpty ? nil : body, "style": style?.name,
       "urgency": isUrgencyGiven ? urgency.rawValue : nil, "timeout": timeout?.text, "icon": icon,
-      "progress": progress, "actions": actions.isEmpty ? nil : actions.map(\.json), "position": position?.rawValue,
+      "progress": isBusy ? Self.busyWord.json : progress?.json, "actions": actions.isEmpty ? nil : actions.map(\.json),
+      "position": position?.rawValue,
       "background": background?.text, "foreground": foreground?.text, "touch": touch?.rawValue, "font": font,
       "height": height?.text, "app": app, "transient": isTransient ? true : nil, "tag": tag,
       "resident": isResident ? true : nil, "output": output, "overflow": overflow?.rawValue, "expires": expires,
+      "image": image, "qr": qr,
+      "countdown": countdownSpan.map { (Double($0.micros) / 1000).plain + "ms" },
+      "width": width?.text ?? (fitsContent ? "auto" : nil),
+      "primary": primary, "icon_color": iconColor?.text,
     ])
   }
 }

@@ -1,12 +1,20 @@
 /// What an `icon` names.
 package enum IconSource: Hashable, Sendable {
   case builtIn(BuiltInIcon)
+  /// A glyph of the icon font, by its name.
+  case glyph(String)
   case image(ImageSource)
+
+  package static let glyphPrefix: String = "mdi:"
 
   /// Nil for `none`.
   package init?(_ text: String) {
     // A `data:` URI may be megabytes long, and is not worth putting in keyword form.
     if text.isEmpty || (text.utf8.count < 64 && text.keyword == "none") { return nil }
+    if text.utf8.count <= Limits.nameBytes, text.keyword.hasPrefix(Self.glyphPrefix) {
+      self = .glyph(String(text.keyword.dropFirst(Self.glyphPrefix.count)))
+      return
+    }
     self = BuiltInIcon(named: text).map(IconSource.builtIn) ?? .image(ImageSource(text))
   }
 
@@ -40,7 +48,7 @@ package enum ImageSource: Hashable, Sendable {
     switch self {
     case .data(let uri): uri.hasPrefix(Self.symbolicData)
     case .file(let name), .named(let name):
-      [BuiltInIcon.symbolicSuffix, "-symbolic.png", ".symbolic.png"].contains(where: name.hasSuffix)
+      [BuiltInIcon.symbolicSuffix, "-symbolic.png", ".symbolic.png", "-symbolic.svg"].contains(where: name.hasSuffix)
     }
   }
 
@@ -51,10 +59,12 @@ package enum ImageSource: Hashable, Sendable {
   }
 
   /// How to speak of it in a warning.
-  package var subject: String {
+  package var subject: String { subject(as: .icon) }
+
+  package func subject(as slot: ImageSlot) -> String {
     switch self {
-    case .data: "icon data"
-    case .file(let name), .named(let name): "icon \(name.quoted)"
+    case .data: "\(slot.rawValue) data"
+    case .file(let name), .named(let name): "\(slot.rawValue) \(name.quoted)"
     }
   }
 
@@ -82,7 +92,17 @@ package enum ImageSource: Hashable, Sendable {
   }
 }
 
+/// The two fields of a banner that may name an image. Descriptors come in this order.
+package enum ImageSlot: String, Keyword, Sendable { case icon, image }
+
 extension Banner {
-  /// The image that its own `icon` names.
-  package var iconImage: ImageSource? { icon.flatMap(IconSource.init)?.image }
+  package subscript(slot: ImageSlot) -> String? {
+    get { slot == .icon ? icon : image }
+    set { if slot == .icon { icon = newValue } else { image = newValue } }
+  }
+
+  /// The image that one of its own fields names.
+  package func source(of slot: ImageSlot) -> ImageSource? {
+    slot == .icon ? icon.flatMap(IconSource.init)?.image : image.map(ImageSource.init)
+  }
 }

@@ -15,7 +15,9 @@ package enum Limits {
   package static let barPages: Int = 32
   package static let imageBytes: Int = 32 << 20
   package static let imagePixels: Int = 50_000_000
+  /// The longest side at which an icon is kept, and at which a large image is.
   package static let imageSide: Int = 512
+  package static let largeImageSide: Int = 2048
   package static let keptImageBytes: Int = 16 << 20
   package static let clients: Int = 1024
   /// All that clients have in hand: unfinished commands, banners whose images wait, and unread replies and events.

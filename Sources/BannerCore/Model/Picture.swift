@@ -22,6 +22,12 @@ package final class Picture: @unchecked Sendable {
 
   package func row(_ y: Int) -> UnsafeMutablePointer<UInt32> { pixels + y * size.width }
 
+  package func copy() -> Picture {
+    let result = Picture(unfilled: size)
+    result.pixels.initialize(from: pixels, count: size.width * size.height)
+    return result
+  }
+
   package func hasSamePixels(as other: Picture) -> Bool {
     let count = size.width * size.height
     return size == other.size && (0..<count).allSatisfy { pixels[$0] == other.pixels[$0] }

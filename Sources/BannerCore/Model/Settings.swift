@@ -30,7 +30,8 @@ package struct Settings: Equatable, Sendable {
   package func style(for banner: Banner) -> Style {
     var result = style(named: styleName(for: banner)).overridden(by: banner)
     // An error's icon must not be in the colour of plain news. A style with an accent of its own keeps it.
-    if banner.icon != nil, case .builtIn(let status)? = result.icon, [.success, .warning, .error].contains(status),
+    if banner.icon != nil, result.iconColor == nil, case .builtIn(let status)? = result.icon,
+      [.success, .warning, .error].contains(status),
       result.accent == style(named: StyleName.info.name).accent
     {
       result.iconColor = style(named: status.rawValue).accent

@@ -12,6 +12,7 @@ package struct Style: Hashable, Sendable {
     case maxLines = "max-lines"
     case align, icon
     case iconSize = "icon-size"
+    case iconColor = "icon-color"
     case animation
     case animationTime = "animation-time"
     case timeout, position, touch, badge, exclusive, overflow, age
@@ -39,6 +40,8 @@ package struct Style: Hashable, Sendable {
   package var icon: IconSource?
   /// The colour of a one-colour icon; nil for the accent.
   package var iconColor: Color?
+  /// Whether a user chose it, which also tints an image of one colour.
+  package var isIconColorGiven: Bool = false
   package var iconSize: Length = .points(24)
   package var animation: Animation = .slide
   package var animationTime: Time = .milliseconds(300)
@@ -104,6 +107,9 @@ package struct Style: Hashable, Sendable {
     case .align: align = try Alignment(parsing: text)
     case .icon: icon = IconSource(text)
     case .iconSize: iconSize = try Length(parsing: text)
+    case .iconColor:
+      iconColor = text.keyword == "auto" ? nil : try Color(parsing: text)
+      isIconColorGiven = iconColor != nil
     case .animation: animation = try Animation(parsing: text)
     case .animationTime:
       guard let span = try? Time(parsing: text), span <= .seconds(10) else {
@@ -137,6 +143,9 @@ package struct Style: Hashable, Sendable {
     result.foreground = banner.foreground ?? result.foreground
     result.font = banner.font ?? font
     result.height = banner.height ?? height
+    result.width = banner.width ?? (banner.fitsContent ? nil : width)
+    result.iconColor = banner.iconColor ?? iconColor
+    result.isIconColorGiven = result.iconColor != nil
     result.touch = banner.touch ?? touch
     result.overflow = banner.overflow ?? overflow
     if let icon = banner.icon { result.icon = IconSource(icon) }

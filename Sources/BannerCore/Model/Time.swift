@@ -27,6 +27,7 @@ extension Time {
   package static func seconds(_ count: Double) -> Time { Time(micros: (count * 1e6).whole) }
   package static func milliseconds(_ count: Int) -> Time { Time(micros: count * 1000) }
   package var seconds: Double { Double(micros) / 1e6 }
+  package var wholeSecondsUp: Int { (micros + 999_999) / 1_000_000 }
 
   package static func < (left: Time, right: Time) -> Bool { left.micros < right.micros }
   package static func + (left: Time, right: Time) -> Time { Time(micros: left.micros + right.micros) }

@@ -29,6 +29,11 @@ final class Backlog {
     if job.request.command != .list, !job.hasImage {
       for earlier in job.awaited { hurry(earlier, because: "a later command ended this banner first") }
     }
+    // Frames that come faster than they can be decoded are skipped.
+    for earlier in job.awaited where earlier.state == .waiting && job.hasImage && job.supersedes(earlier) {
+      earlier.incoming?.skip()
+      hasChanged = true
+    }
     jobs.append(job)
     footprint += job.footprint
     job.connection.unfinishedCommands += 1
@@ -75,7 +80,7 @@ final class Backlog {
 
   private func hurry(_ job: Job, because reason: String) {
     guard job.hasImage else { return }
-    job.incoming?.dropImage(because: "icon: it was left out, because \(reason)")
+    job.incoming?.dropPendingImages(because: "it was left out, because \(reason)")
     job.priority = max(job.priority, .sticky)
     job.state = .waiting
     hasChanged = true

@@ -39,8 +39,8 @@ final class Connection {
   private let descriptor: Descriptor
   /// Nil if nobody reads.
   private var outbox: Outbox?
-  /// A descriptor that the client has sent, and the number of the line that it came with.
-  private var attachment: (file: Descriptor, line: Int)?
+  /// Descriptors that the client has sent, and the number of the line that they came with.
+  private var attachment: (files: [Descriptor], line: Int)?
   private var mayHaveCommand: Bool = false
   private var isReadable: Bool = false
   private var isInputOver: Bool = false
@@ -122,18 +122,22 @@ final class Connection {
     return piece
   }
 
-  /// The descriptor that came with the command that `next` has just given.
-  func takeAttachment() -> Descriptor? {
-    guard let (file, line) = attachment, line <= framer.lineNumber else { return nil }
+  /// The descriptors that came with the command that `next` has just given.
+  func takeAttachments() -> [Descriptor] {
+    guard let (files, line) = attachment, line <= framer.lineNumber else { return [] }
     attachment = nil
-    return line == framer.lineNumber ? file : nil
+    return line == framer.lineNumber ? files : []
   }
 
   /// The kernel ends a read with the write that carried a descriptor, so that belongs to the last line read.
   private func read(upTo limit: Int) throws -> [UInt8]? {
     guard !isFIFO else { return try descriptor.read(upTo: limit) }
     guard let (bytes, files) = try descriptor.receive(upTo: limit) else { return nil }
-    if let file = files.first { attachment = (file, framer.lineNumber + bytes.dropLast().count { $0 == 0x0A } + 1) }
+    if !files.isEmpty {
+      attachment = (
+        Array(files.prefix(ImageSlot.allCases.count)), framer.lineNumber + bytes.dropLast().count { $0 == 0x0A } + 1
+      )
+    }
     return bytes
   }
 

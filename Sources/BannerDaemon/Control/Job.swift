@@ -39,7 +39,7 @@ final class Job {
     self.reply = reply
   }
 
-  var hasImage: Bool { incoming?.pendingImage != nil }
+  var hasImage: Bool { incoming?.hasPendingImage == true }
   var lane: Lane? { hasImage ? .image(priority) : request.command == .screenshot ? .screenshot : nil }
   var hasLongReply: Bool { [.list, .history, .screenshot].contains(request.command) }
   /// Whether it only asks, so that its reply need not wait for a save.
@@ -47,7 +47,16 @@ final class Job {
 
   var footprint: Int {
     guard case .show(let banner, _) = request.command else { return 0 }
-    return (banner.icon?.utf8.count ?? 0) + banner.title.utf8.count + banner.body.utf8.count
+    return [banner.icon, banner.image, banner.title, banner.body].reduce(0) { $0 + ($1?.utf8.count ?? 0) }
+  }
+
+  /// Whether it is a later frame of the same camera.
+  func supersedes(_ earlier: Job) -> Bool {
+    guard case .show(let new, follows: false) = request.command,
+      case .show(let old, follows: false) = earlier.request.command,
+      new.image != nil, old.image != nil, new.id != nil || new.tag != nil
+    else { return false }
+    return new.id == old.id && new.tag == old.tag && new.app == old.app && new.urgency == old.urgency
   }
 
   /// Whether this job and an earlier one may mean the same banner, so that their order matters.

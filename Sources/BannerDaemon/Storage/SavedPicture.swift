@@ -11,7 +11,7 @@ extension Picture {
     let sides = [0, 4].map { offset in
       Int(bytes.withUnsafeBytes { $0.loadUnaligned(fromByteOffset: offset, as: UInt32.self) })
     }
-    guard sides.allSatisfy((1...Limits.imageSide).contains), bytes.count == 8 + sides[0] * sides[1] * 4 else {
+    guard sides.allSatisfy((1...Limits.largeImageSide).contains), bytes.count == 8 + sides[0] * sides[1] * 4 else {
       return nil
     }
     self.init(unfilled: Size(width: sides[0], height: sides[1]))

@@ -59,13 +59,18 @@ final class StateFiles {
       }
     }
     for index in state.banners.indices {
-      guard let name = state.banners[index].pictureName?.lastComponent else { continue }
-      guard let picture = (try? Files.read("\(directory)/\(name)")).flatMap(Picture.init(saved:)) else {
-        warnings.append("the image of banner \(state.banners[index].id.quoted) is damaged; it shows without")
-        continue
+      let item = state.banners[index]
+      for case (let slot, let name?) in [
+        (ImageSlot.icon, item.pictureName?.lastComponent), (.image, item.imageName?.lastComponent),
+      ] {
+        guard let picture = (try? Files.read("\(directory)/\(name)", limit: 32 << 20)).flatMap(Picture.init(saved:))
+        else {
+          warnings.append("the image of banner \(item.id.quoted) is damaged; it shows without")
+          continue
+        }
+        state.banners[index].pictures[slot] = picture
+        pictures.append((picture, name))
       }
-      state.banners[index].picture = picture
-      pictures.append((picture, name))
     }
     return warnings
   }
@@ -125,7 +130,10 @@ final class StateFiles {
     var state = live
     for index in state.banners.indices {
       // A full disk may cost a banner its image, but not its place.
-      do { state.banners[index].pictureName = try state.banners[index].picture.map(name) } catch {
+      do {
+        state.banners[index].pictureName = try state.banners[index].pictures.icon.map(name)
+        state.banners[index].imageName = try state.banners[index].pictures.image.map(name)
+      } catch {
         troubles.image = describe(
           error, as: "an image cannot be saved, so after a restart its banner would show without")
       }
@@ -135,7 +143,7 @@ final class StateFiles {
   }
 
   private func removePictures(notIn state: SavedState) {
-    let kept = Set(state.banners.compactMap(\.pictureName))
+    let kept = Set(state.banners.compactMap(\.pictureName) + state.banners.compactMap(\.imageName))
     guard pictures.count != kept.count else { return }
     pictures.removeAll { !kept.contains($0.name) }
     for name in Files.names(in: directory) where name.hasPrefix("picture-") && !kept.contains(name) {

@@ -1,4 +1,4 @@
-/// One part of a card: the icon, the text, the progress bar or the buttons. A block measures itself when it is made.
+/// One part of a card, such as the icon, the text or the buttons. A block measures itself when it is made.
 /// `CardLayout` then gives it a place, and it draws itself there.
 protocol CardBlock {
   /// Moves everything to the other side of a card that is this wide, for text that runs right to left.
@@ -17,6 +17,7 @@ protocol PlacedBlocks {
   var size: Size { get }
   var buttons: ButtonsBlock { get }
   var text: TextBlock { get }
+  var media: MediaBlock { get }
   /// In the order of drawing.
   var blocks: [any CardBlock] { get }
 }
@@ -90,6 +91,8 @@ struct PlacedText {
   /// How much of the foreground colour it has.
   var strength: Double = 1
   var alignment: Style.Alignment = .center
+  /// In place of the foreground.
+  var color: Color?
 }
 
 /// What blocks draw on. Frames are from the card's corner, and nothing is drawn outside the card.
@@ -118,12 +121,12 @@ struct CardCanvas {
   func draw(_ placed: PlacedText) {
     let isSeeThrough = (100..<170).contains(style.fill.alpha)
     let frame = placed.frame.moved(x: area.x, y: area.y)
-    if isSeeThrough, style.foreground.isLight {
+    if isSeeThrough, placed.color == nil, style.foreground.isLight {
       let shade = Color.black.with(opacity: 0.45)
       let below = frame.moved(y: max(1, screen.pixels(0.8)))
       placed.text.draw(on: picture, in: below, placed.alignment, color: shade, clip: area, picturesToo: false)
     }
-    let color = style.foreground.faded(to: isSeeThrough ? 1 : placed.strength)
+    let color = placed.color ?? style.foreground.faded(to: isSeeThrough ? 1 : placed.strength)
     placed.text.draw(on: picture, in: frame, placed.alignment, color: color, clip: area)
   }
 }

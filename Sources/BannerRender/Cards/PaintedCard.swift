@@ -4,6 +4,7 @@ final class PaintedCard: Card {
   let buttons: [Rect]
   let bleed: Int
   let reading: Reading
+  let lacksCode: Bool
   let isOpaque: Bool
   let isAlwaysMoving: Bool
   private let blocks: [any CardBlock]
@@ -15,8 +16,8 @@ final class PaintedCard: Card {
   private var drawn: (picture: Picture, rotation: Rotation)?
 
   init(_ content: CardContent, painter: Painter) {
-    let layout: any PlacedBlocks =
-      content.style.isExclusive ? TakeoverLayout(content, painter: painter) : CardLayout(content, painter: painter)
+    let layout = Self.layOut(content, painter: painter)
+    lacksCode = content.banner.qr != nil && layout.media.module == 0
     size = layout.size
     buttons = layout.buttons.frames
     blocks = layout.blocks
@@ -29,6 +30,11 @@ final class PaintedCard: Card {
     isOpaque = plate.color.alpha == 255 && plate.radius == 0 && plate.shadow == 0
     layers = blocks.flatMap(\.layers)
     isAlwaysMoving = layers.contains(where: \.isAlwaysMoving)
+  }
+
+  static func layOut(_ content: CardContent, painter: Painter) -> any PlacedBlocks {
+    content.style.isExclusive
+      ? TakeoverLayout(content, painter: painter) : CardLayout.best(for: content, painter: painter)
   }
 
   func addLayers(to scene: inout Scene, at pose: CardPose) { for layer in layers { layer.add(to: &scene, at: pose) } }

@@ -5,17 +5,23 @@ package final class Painter {
     let size: Size
   }
   private struct IconKey: Hashable {
-    let icon: BuiltInIcon
+    let icon: IconSource
     let side: Int
   }
 
   package let typesetter: Typesetter
+  package let iconFont: IconFont
   /// The images that styles name.
   let stylePictures: [ImageSource: Picture]
   private var plates: Cache<PlateKey, Picture> = Cache(capacity: 2 << 20)
   private var icons: Cache<IconKey, Mask> = Cache(capacity: 1 << 20)
 
-  package init(fonts: FontCatalog, stylePictures: [ImageSource: Picture] = [:]) {
+  private var codes: Cache<String, QRCode?> = Cache(capacity: 8)
+
+  package init(
+    fonts: FontCatalog, iconFontPath: String = IconFont.usualPath, stylePictures: [ImageSource: Picture] = [:]
+  ) {
+    iconFont = IconFont(path: iconFontPath)
     typesetter = Typesetter(catalog: fonts)
     self.stylePictures = stylePictures
   }
@@ -26,6 +32,8 @@ package final class Painter {
   package func trim() {
     if plates.cost > 192 << 10 { plates.clear() }
     icons.clear()
+    iconFont.close()
+    codes.clear()
     typesetter.trim()
   }
 
@@ -38,8 +46,23 @@ package final class Painter {
     picture.stretch(sample, over: frame.grown(by: plate.bleed), blending: blending)
   }
 
-  func mask(of icon: BuiltInIcon, side: Int) -> Mask {
+  /// Nil for an image, and for a name that the icon font lacks.
+  func mask(of icon: IconSource, side: Int) -> Mask? {
     let key = IconKey(icon: icon, side: side)
-    return icons[key] ?? icons.keep(Icon(icon).mask(side: side), for: key, cost: side * side + 128)
+    if let known = icons[key] { return known }
+    let mask: Mask? =
+      switch icon {
+      case .builtIn(let name): Icon(name).mask(side: side)
+      case .glyph(let name): iconFont.mask(named: name, side: side)
+      case .image: nil
+      }
+    return mask.map { icons.keep($0, for: key, cost: side * side + 128) }
+  }
+
+  func code(for text: String) -> QRCode? { codes[text] ?? codes.keep(QRCode(text), for: text) }
+
+  /// The most that a banner's image could take of its card.
+  package func imageRoom(for content: CardContent) -> Size {
+    PaintedCard.layOut(content, painter: self).media.imageRoom
   }
 }

@@ -13,13 +13,19 @@ package struct IconLoader: Sendable {
 
   /// With a `file`, its sender has opened the image already.
   package func load(_ source: ImageSource, from file: Descriptor? = nil, longestSide: Int) throws -> Picture {
-    try Problem.about(source.subject) {
-      if let file { return try ImageDecoder.decode(file, longestSide: longestSide) }
+    try load(source, as: .icon, from: file, size: .atMost(longestSide))
+  }
+
+  package func load(_ source: ImageSource, as slot: ImageSlot, from file: Descriptor?, size: ImageDecoder.Fit) throws
+    -> Picture
+  {
+    try Problem.about(source.subject(as: slot)) {
+      if let file { return try ImageDecoder.decode(file, to: size) }
       switch source {
-      case .data(let uri): return try ImageDecoder.decode(ImageSource.bytes(inURI: uri), longestSide: longestSide)
+      case .data(let uri): return try ImageDecoder.decode(ImageSource.bytes(inURI: uri), to: size)
       case .file(let name), .named(let name):
-        let path = try locate(name, isSymbolic: source.isSymbolic, side: longestSide)
-        return try ImageDecoder.decode(Files.openRegular(path, vet: requireInBounds), longestSide: longestSide)
+        let path = try locate(name, isSymbolic: source.isSymbolic, side: size.longestSide)
+        return try ImageDecoder.decode(Files.openRegular(path, vet: requireInBounds), to: size)
       }
     }
   }
@@ -72,7 +78,8 @@ package struct IconLoader: Sendable {
     let roots = directories.compactMap(Files.realPath).map { $0 == "/" ? $0 : $0 + "/" }
     guard let realPath, roots.contains(where: { realPath.utf8.starts(with: $0.utf8) }) else {
       let list = directories.joined(separator: ", ")
-      throw Problem("it is not a file beneath icon-dirs (\(list)); put it there, or use kiosk-notify send -i")
+      throw Problem(
+        "it is not a file beneath icon-dirs (\(list)); put it there, or use kiosk-notify send -i or --image")
     }
   }
 }

@@ -3,7 +3,23 @@ import Glibc
 
 /// Decodes PNG and JPEG row by row, shrinking as it goes, so that a large image is never held whole.
 package final class ImageDecoder {
-  private let longestSide: Int
+  /// The size that an image is given, in proportion.
+  package enum Fit: Sendable {
+    /// No larger than this either way.
+    case atMost(Int)
+    /// As large as this box allows.
+    case filling(Size)
+
+    var longestSide: Int {
+      switch self {
+      case .atMost(let side): side
+      case .filling(let box): max(box.width, box.height)
+      }
+    }
+  }
+
+  private let fit: Fit
+  private var longestSide: Int { fit.longestSide }
   private let pixelLimit: Int
   private var refusal: Problem?
   private var orientation: Orientation?
@@ -13,22 +29,30 @@ package final class ImageDecoder {
   private var picture: Picture?
   private var sums: [SIMD4<UInt32>] = []
 
-  private init(longestSide: Int, pixelLimit: Int) {
-    self.longestSide = longestSide
+  private init(fit: Fit, pixelLimit: Int) {
+    self.fit = fit
     self.pixelLimit = pixelLimit
   }
 
   /// The image, upright, and no larger than `longestSide` either way.
   package static func decode(_ bytes: [UInt8], longestSide: Int, pixelLimit: Int = Limits.imagePixels) throws -> Picture
   {
+    try decode(bytes, to: .atMost(longestSide), pixelLimit: pixelLimit)
+  }
+
+  package static func decode(_ file: Descriptor, longestSide: Int) throws -> Picture {
+    try decode(file, to: .atMost(longestSide))
+  }
+
+  static func decode(_ bytes: [UInt8], to fit: Fit, pixelLimit: Int = Limits.imagePixels) throws -> Picture {
     var bytes = bytes
     return try bytes.withUnsafeMutableBytes { buffer in
-      try ImageDecoder(longestSide: longestSide, pixelLimit: pixelLimit).run(
+      try ImageDecoder(fit: fit, pixelLimit: pixelLimit).run(
         fmemopen(buffer.baseAddress, buffer.count, "r"), size: buffer.count)
     }
   }
 
-  package static func decode(_ file: Descriptor, longestSide: Int) throws -> Picture {
+  static func decode(_ file: Descriptor, to fit: Fit) throws -> Picture {
     // Reading a pipe or a device could block the worker for ever. A memfd is a regular file.
     guard file.status.kind == S_IFREG else { throw Problem("it is not a regular file") }
     let copy = try check(dup(file.raw), "reading it")
@@ -37,7 +61,7 @@ package final class ImageDecoder {
       throw Problem("it is not open for reading")
     }
     rewind(stream)
-    let decoder = ImageDecoder(longestSide: longestSide, pixelLimit: Limits.imagePixels)
+    let decoder = ImageDecoder(fit: fit, pixelLimit: Limits.imagePixels)
     return try decoder.run(stream, size: file.status.st_size)
   }
 
@@ -60,6 +84,10 @@ package final class ImageDecoder {
       throw refusal ?? Problem("it is damaged or cut short (\(String(cArray: sink.error).printable))")
     }
     if factor > 1 { average(into: picture) }
+    if case .filling(let box) = fit {
+      let upright = orientation?.apply(to: picture) ?? picture
+      return upright.scaled(to: upright.size.fitted(in: box))
+    }
     let fits = max(picture.size.width, picture.size.height) <= longestSide
     let fitted = fits ? picture : picture.scaled(to: source.fitted(in: Size(width: longestSide, height: longestSide)))
     return orientation?.apply(to: fitted) ?? fitted

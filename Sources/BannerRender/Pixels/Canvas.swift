@@ -63,7 +63,7 @@ extension Picture {
   /// Makes the corners round, in place.
   func roundCorners(radius: Double) {
     let reach = min(radius.whole + 1, size.width / 2)
-    for y in 0..<size.height {
+    for y in 0..<size.height where min(y, size.height - 1 - y) <= radius.whole + 1 {
       for x in [0..<reach, size.width - reach..<size.width].joined() {
         self[x, y] = self[x, y].scaled(by: coverage(distance: bounds.distance(toPixelX: x, y: y, radius: radius)))
       }

@@ -99,6 +99,12 @@ final class FontFace {
     return hb_font_get_nominal_glyph(shaper, scalar, &glyph) != 0
   }
 
+  /// Nil if it has no glyph of that name.
+  func glyph(named name: String) -> UInt32? {
+    let glyph = FT_Get_Name_Index(face, name)
+    return glyph == 0 ? nil : glyph
+  }
+
   /// Draws a glyph unhinted, `phase` quarters of a pixel to the right.
   func render(_ glyph: UInt32, size: Double, phase: Int, bold: Bool) -> Glyph {
     let scale = select(size)

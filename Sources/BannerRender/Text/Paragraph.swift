@@ -64,7 +64,10 @@ struct Paragraph {
     var verdicts = [CChar](repeating: 0, count: standIns.count)
     _ = Self.lineBreakTables
     set_linebreaks_utf32(standIns, standIns.count, nil, &verdicts)
-    return verdicts.map { $0 == CChar(LINEBREAK_ALLOWBREAK) || $0 == CChar(LINEBREAK_MUSTBREAK) }
+    var breaks = verdicts.map { $0 == CChar(LINEBREAK_ALLOWBREAK) || $0 == CChar(LINEBREAK_MUSTBREAK) }
+    let wordStarts = ThaiWords.starts(in: scalars)
+    for index in clusters.indices where wordStarts.contains(clusters[index].range.upperBound) { breaks[index] = true }
+    return breaks
   }
 
   private static let lineBreakTables: Void = init_linebreak()

@@ -190,12 +190,13 @@ struct CenterList {
     style.accent = own.icon == nil ? style.accent : own.accent
     style.icon = styled.style.icon ?? style.icon
     style.iconColor = styled.style.iconColor
+    style.isIconColorGiven = styled.style.isIconColorGiven
     style.overflow = .cut
     if !item.isLive { style.opacity = Double(style.fill.alpha) / 255 * 0.68 }
     var banner = Banner(title: styled.banner.title, body: styled.banner.body)
     if banner.body.isEmpty { banner.progress = styled.banner.progress }
     var content = CardContent(banner, style: style, screen: context.screen)
-    content.picture = styled.picture
+    content.picture = styled.pictures.icon
     content.note = item.count > 1 ? "×\(item.count) · \(age)" : age
     return context.measure(content)
   }

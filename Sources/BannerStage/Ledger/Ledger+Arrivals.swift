@@ -7,9 +7,11 @@ package struct Arrival: Sendable {
 
 /// Which banner a command means: a new one, one to replace, or one that it repeats.
 extension Ledger {
-  func add(_ banner: Banner, picture: Picture?) throws -> Arrival {
+  func add(_ banner: Banner, pictures given: BannerPictures) throws -> Arrival {
+    var pictures = given
     if let old = replaced(by: banner) {
-      let styled = StyledBanner(id: old.styled.id, banner: banner, picture: picture, settings: settings)
+      if pictures.image != nil { pictures.imageShape = old.styled.pictures.imageShape ?? pictures.imageShape }
+      let styled = StyledBanner(id: old.styled.id, banner: banner, pictures: pictures, settings: settings)
       if old.styled.isAlarmEnded(by: styled) { rememberReplaced(old) }
       if old.styled.banner.title != banner.title || old.styled.isAlarmEnded(by: styled) || !old.styled.isAlarm {
         old.raised = now
@@ -18,7 +20,7 @@ extension Ledger {
       report(.replaced(id: styled.id), about: old)
       return Arrival(id: styled.id, isReplacement: true)
     }
-    let styled = StyledBanner(id: banner.id ?? freeID(), banner: banner, picture: picture, settings: settings)
+    let styled = StyledBanner(id: banner.id ?? freeID(), banner: banner, pictures: pictures, settings: settings)
     if banner.id == nil, let old = findRepeated(by: styled) {
       update(old, to: old.styled.merged(withRepeat: styled, settings: settings), count: min(old.count, .max - 1) + 1)
       report(.received(id: old.styled.id), about: old)
@@ -65,7 +67,7 @@ extension Ledger {
 
   /// What the config would make of a banner.
   package func preview(_ banner: Banner) -> StyledBanner {
-    StyledBanner(id: "", banner: banner, picture: nil, settings: settings)
+    StyledBanner(id: "", banner: banner, pictures: BannerPictures(), settings: settings)
   }
 
   private func freeID() -> String {
@@ -102,7 +104,15 @@ extension Ledger {
   }
 
   private func update(_ banner: LiveBanner, to styled: StyledBanner, count: Int) {
-    if banner.styled.isAlarm || styled.isAlarm { noteDurableChange() }
+    // Saving every frame of a camera would wear out the flash.
+    let isMereFrame =
+      banner.styled.isFollowed(byFrame: styled) && now - banner.frameSaved < .seconds(300)
+      && styled.banner.countdown == nil
+    if banner.styled.isAlarm || styled.isAlarm, !isMereFrame {
+      banner.frameSaved = now
+      noteDurableChange()
+    }
+    banner.countdownEnd = styled.banner.countdownSpan.map { now + $0 }
     // Its urgency, and so its place in the queue, may change.
     let wasWaiting = queue.remove(banner)
     if !banner.styled.hasSameText(as: styled) { banner.hasBeenRead = false }

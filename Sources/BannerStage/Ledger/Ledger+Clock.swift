@@ -25,7 +25,10 @@ extension Ledger {
       unknownAbsence = nil
       for banner in live where banner.raised <= absence.restoredAt {
         banner.raised = banner.raised - span
-        if banner.arrived <= absence.restoredAt { banner.arrived = banner.arrived - span }
+        if banner.arrived <= absence.restoredAt {
+          banner.arrived = banner.arrived - span
+          banner.countdownEnd = banner.countdownEnd.map { $0 - span }
+        }
       }
     }
     dateRestoredHistory()

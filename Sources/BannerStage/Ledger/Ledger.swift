@@ -104,7 +104,11 @@ package final class Ledger {
   }
 
   /// When a banner next expires, or has waited for too long.
-  var nextWake: Time? { showing.reduce(.earliest(nextDrop?.time, nextExpiring?.time)) { .earliest($0, $1.expiry) } }
+  var nextWake: Time? {
+    showing.reduce([nextDrop?.time, nextExpiring?.time, nextElapsing?.countdownEnd].reduce(nil, Time.earliest)) {
+      .earliest($0, $1.expiry)
+    }
+  }
 
   /// Time spent beneath a takeover does not count as waiting.
   func setCovered(_ isCovered: Bool) {
@@ -117,6 +121,25 @@ package final class Ledger {
   private var nextDrop: (banner: LiveBanner, time: Time)? {
     guard coveredSince == nil, let limit = settings.maxWait.span, let stalest = queue.stalest else { return nil }
     return (stalest, stalest.waitingSince + limit)
+  }
+
+  /// The live banner whose countdown ends first.
+  private var nextElapsing: LiveBanner? {
+    var first: LiveBanner?
+    func consider(_ banner: LiveBanner) {
+      if let end = banner.countdownEnd, end < first?.countdownEnd ?? Time(micros: .max) { first = banner }
+    }
+    for banner in showing { consider(banner) }
+    for index in queue.traits.indices where queue.traits[index].hasCountdown { consider(queue.banners[index]) }
+    return first
+  }
+
+  func endCountdowns() {
+    while let banner = nextElapsing, banner.countdownSeconds(at: now) == 0 {
+      banner.countdownEnd = nil
+      report(.elapsed(id: banner.styled.id), about: banner)
+      noteDurableChange()
+    }
   }
 
   func closeWhatIsDue() {
@@ -147,6 +170,11 @@ package final class Ledger {
   func remember(_ closed: ClosedBanner) {
     guard !closed.styled.banner.isTransient else { return }
     history.append(closed)
+    if closed.styled.pictures.image != nil {
+      var pictures = closed.styled.pictures
+      pictures.image = nil
+      history[history.count - 1].styled = closed.styled.restyled(with: settings, pictures: pictures)
+    }
     let stale = history.count - 1 - (settings.isCenterEnabled ? Self.picturesInHistory : 0)
     if stale >= 0 { dropPicture(inHistoryAt: stale) }
     trimHistory()
@@ -181,8 +209,8 @@ package final class Ledger {
 
   /// Whether `bytes` more of pixels may be kept. History gives up its pictures to make room.
   package func makeRoom(forPicture bytes: Int, replacing id: String?) -> Bool {
-    let liveBytes = live.reduce(bytes) { $0 + ($1.styled.id == id ? 0 : $1.styled.picture?.byteCount ?? 0) }
-    if history.reduce(liveBytes, { $0 + ($1.styled.picture?.byteCount ?? 0) }) > Limits.keptImageBytes {
+    let liveBytes = live.reduce(bytes) { $0 + ($1.styled.id == id ? 0 : $1.styled.pictures.byteCount) }
+    if history.reduce(liveBytes, { $0 + $1.styled.pictures.byteCount }) > Limits.keptImageBytes {
       for index in history.indices { dropPicture(inHistoryAt: index) }
     }
     return liveBytes <= Limits.keptImageBytes
@@ -190,7 +218,7 @@ package final class Ledger {
 
   private func dropPicture(inHistoryAt index: Int) {
     let old = history[index].styled
-    if old.picture != nil { history[index].styled = old.restyled(with: settings, keepsPicture: false) }
+    if old.pictures.icon != nil { history[index].styled = old.restyled(with: settings, pictures: BannerPictures()) }
   }
 
   // MARK: The bar

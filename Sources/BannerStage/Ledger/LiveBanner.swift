@@ -12,6 +12,10 @@ final class LiveBanner {
   /// The timeout does not end it before this, when all of its text will have been seen.
   var readBy: Time = Time(micros: .min)
   var hasBeenRead: Bool = false
+  /// Nil if it has no countdown, or that has elapsed.
+  var countdownEnd: Time?
+  /// When a new frame of its image was last a reason to save it.
+  var frameSaved: Time
   var waitingSince: Time
   var hasShown: Bool = false
   var isClosed: Bool = false
@@ -26,7 +30,11 @@ final class LiveBanner {
     raised = now
     waitingSince = now
     remaining = styled.timeout
+    frameSaved = now
+    countdownEnd = styled.banner.countdownSpan.map { now + $0 }
   }
+
+  func countdownSeconds(at time: Time) -> Int { countdownEnd.map { max(.zero, $0 - time).wholeSecondsUp } ?? 0 }
 
   /// Nil for a sticky banner, and while the timer is held.
   var expiry: Time? { timeoutEnd.map { max($0, readBy) } }
@@ -34,7 +42,13 @@ final class LiveBanner {
 
   func setTimer(running: Bool, at now: Time) {
     if let timeoutEnd { remaining = max(.zero, timeoutEnd - now) }
-    countingSince = running ? now : nil
+    countingSince = running && countdownEnd == nil ? now : nil
+  }
+
+  func info(state: BannerInfo.State, at now: Time) -> BannerInfo {
+    var info = styled.info(count: count, state: state)
+    if styled.banner.countdown != nil { info.secondsLeft = countdownSeconds(at: now) }
+    return info
   }
 
   func restartTimer() {

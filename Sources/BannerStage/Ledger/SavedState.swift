@@ -3,14 +3,17 @@ package struct SavedState {
   package struct Item {
     package var id: String
     package var banner: Banner
-    /// The name of the file that holds its image.
+    /// The names of the files that hold its icon and its image.
     package var pictureName: String?
-    package var picture: Picture?
+    package var imageName: String?
+    package var pictures: BannerPictures = BannerPictures()
     var count: Int
     /// Unix time.
     var time: Time
     /// When it first came, if that was earlier.
     var raised: Time?
+    /// Nil once its countdown has elapsed.
+    var countdownEnd: Time?
     var hasShown: Bool
     var reason: CloseReason?
     var key: String?
@@ -80,7 +83,7 @@ extension Fields {
 extension SavedState.Item {
   init(_ styled: StyledBanner, count: Int, time: Time, hasShown: Bool = true) {
     self.init(
-      id: styled.id, banner: styled.banner, picture: styled.picture, count: count, time: time, hasShown: hasShown)
+      id: styled.id, banner: styled.banner, pictures: styled.pictures, count: count, time: time, hasShown: hasShown)
   }
 
   init(json: JSON) throws {
@@ -92,9 +95,11 @@ extension SavedState.Item {
     }
     self.init(
       id: try fields.required("id") { $0 }, banner: banner, pictureName: try fields.value("picture") { $0 },
+      imageName: try fields.value("image") { $0 },
       count: try fields.required("count") { try Int(parsing: $0, in: 1...Int.max) },
       time: .seconds(try fields.required("time") { try Double(parsing: $0, in: -1e12...1e12) }),
-      raised: try fields.time("raised"), hasShown: try fields.value("shown", Bool.init(parsing:)) ?? true,
+      raised: try fields.time("raised"), countdownEnd: try fields.time("countdown-end"),
+      hasShown: try fields.value("shown", Bool.init(parsing:)) ?? true,
       reason: try fields.value("reason", CloseReason.init(parsing:)), key: try fields.value("key") { $0 },
       wasReplaced: try fields.value("replaced", Bool.init(parsing:)) ?? false)
   }
@@ -102,7 +107,8 @@ extension SavedState.Item {
   var json: JSON {
     .compact([
       "id": id, "show": banner.json, "picture": pictureName, "count": count, "time": time.micros / 1_000_000,
-      "raised": raised?.seconds, "shown": hasShown, "reason": reason?.rawValue, "key": key,
+      "image": imageName, "raised": raised?.seconds, "countdown_end": countdownEnd?.seconds, "shown": hasShown,
+      "reason": reason?.rawValue, "key": key,
       "replaced": wasReplaced ? true : nil,
     ])
   }
@@ -121,6 +127,7 @@ extension Ledger {
       var item = SavedState.Item(
         banner.styled, count: banner.count, time: epoch + banner.arrived, hasShown: banner.hasShown)
       item.raised = epoch + banner.raised
+      item.countdownEnd = banner.countdownEnd.map { epoch + $0 }
       return item
     }
     state.history = (withHistory ? history : []).map { closed in
@@ -137,7 +144,7 @@ extension Ledger {
   func restore(_ state: SavedState, epoch: Time, boot: String?) {
     self.epoch = epoch
     func styled(_ item: SavedState.Item) -> StyledBanner {
-      StyledBanner(id: item.id, banner: item.banner, picture: item.picture, settings: settings)
+      StyledBanner(id: item.id, banner: item.banner, pictures: item.pictures, settings: settings)
     }
     for item in state.history {
       remember(
@@ -159,6 +166,7 @@ extension Ledger {
       banner.count = item.count
       banner.arrived = monotonic(item.time)
       banner.raised = monotonic(item.raised ?? item.time)
+      banner.countdownEnd = item.countdownEnd.map { now + min($0 - savedClockNow, item.banner.countdownSpan ?? .zero) }
       noteExpires(of: banner, at: savedClockNow)
       banner.hasShown = item.hasShown
       queue.insert(banner)

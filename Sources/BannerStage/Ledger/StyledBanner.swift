@@ -2,7 +2,7 @@
 package final class StyledBanner: Sendable {
   package let id: String
   package let banner: Banner
-  package let picture: Picture?
+  package let pictures: BannerPictures
   let styleName: String
   let style: Style
   let position: Position
@@ -23,15 +23,16 @@ package final class StyledBanner: Sendable {
     let namesOutput: Bool
     let isExclusive: Bool
     let hasExpires: Bool
+    let hasCountdown: Bool
 
     /// Whether it is an alarm that becomes a row when there are too many.
     var mayBeRow: Bool { ((isSticky && !isBadge) || isCritical) && !isExclusive }
   }
 
-  init(id: String, banner: Banner, picture: Picture?, settings: Settings) {
+  init(id: String, banner: Banner, pictures: BannerPictures, settings: Settings) {
     self.id = id
     self.banner = banner
-    self.picture = picture
+    self.pictures = pictures
     styleName = settings.styleName(for: banner)
     style = settings.style(for: banner)
     position = banner.position ?? style.position ?? settings.position
@@ -41,10 +42,12 @@ package final class StyledBanner: Sendable {
     isBadge = style.isBadge
     traits = Traits(
       idHash: id.hashValue, textHash: banner.title.hashValue &* 31 &+ banner.body.hashValue, position: position,
-      isBadge: isBadge, isSticky: timeout == nil, isCritical: urgency == .critical, namesOutput: banner.output != nil,
-      isExclusive: style.isExclusive, hasExpires: banner.expires != nil)
+      isBadge: isBadge, isSticky: timeout == nil || banner.countdown != nil, isCritical: urgency == .critical,
+      namesOutput: banner.output != nil,
+      isExclusive: style.isExclusive, hasExpires: banner.expires != nil, hasCountdown: banner.countdown != nil)
   }
 
+  /// A countdown counts as sticky: it may hold its place for long, and must not be lost.
   package var isSticky: Bool { traits.isSticky }
   package var isCritical: Bool { traits.isCritical }
   package var survivesDismissAll: Bool { isBadge || style.touch == .locked }
@@ -58,14 +61,20 @@ package final class StyledBanner: Sendable {
   func isRepeated(by other: StyledBanner) -> Bool {
     var levelled = other.banner
     levelled.progress = banner.progress
+    levelled.isBusy = banner.isBusy
     levelled.urgency = banner.urgency
     levelled.timeout = banner.timeout
     levelled.touch = banner.touch
     levelled.isTransient = banner.isTransient
     levelled.expires = banner.expires
-    guard levelled == banner, isBadge == other.isBadge else { return false }
-    guard let picture, let otherPicture = other.picture else { return picture === other.picture }
-    return picture.hasSamePixels(as: otherPicture)
+    return levelled == banner && isBadge == other.isBadge && pictures.looksLike(other.pictures)
+  }
+
+  /// Whether `other` differs only in its image, as the next frame of a camera does.
+  func isFollowed(byFrame other: StyledBanner) -> Bool {
+    var levelled = other.banner
+    levelled.image = banner.image
+    return pictures.image != nil && other.pictures.image != nil && levelled == banner
   }
 
   /// This banner after a repeat, which weakens nothing: it has the stronger of each of their terms.
@@ -76,12 +85,12 @@ package final class StyledBanner: Sendable {
     merged.expires = banner.expires.flatMap { first in other.banner.expires.map { max(first, $0) } }
     if style.touch == .locked || other.style.touch == .through { merged.touch = banner.touch }
     // A change of urgency can change the style, and so what the banner gets by default.
-    let plain = StyledBanner(id: id, banner: merged, picture: picture, settings: settings)
+    let plain = StyledBanner(id: id, banner: merged, pictures: pictures, settings: settings)
     var longest: Time?
     if let timeout, let otherTimeout = other.timeout { longest = max(timeout, otherTimeout) }
     if plain.timeout != longest { merged.timeout = longest.map { .after(.microseconds($0.micros)) } ?? .never }
     if plain.style.touch != .locked, [style.touch, other.style.touch].contains(.locked) { merged.touch = .locked }
-    return StyledBanner(id: id, banner: merged, picture: picture, settings: settings)
+    return StyledBanner(id: id, banner: merged, pictures: pictures, settings: settings)
   }
 
   func hasSameText(as other: StyledBanner) -> Bool {
@@ -99,8 +108,8 @@ package final class StyledBanner: Sendable {
 }
 
 extension StyledBanner {
-  func restyled(with settings: Settings, keepsPicture: Bool = true) -> StyledBanner {
-    StyledBanner(id: id, banner: banner, picture: keepsPicture ? picture : nil, settings: settings)
+  func restyled(with settings: Settings, pictures: BannerPictures? = nil) -> StyledBanner {
+    StyledBanner(id: id, banner: banner, pictures: pictures ?? self.pictures, settings: settings)
   }
 
   func info(count: Int, state: BannerInfo.State) -> BannerInfo {
@@ -109,7 +118,7 @@ extension StyledBanner {
     info.count = count
     info.style = styleName
     info.position = position
-    info.isSticky = isSticky
+    info.isSticky = timeout == nil
     info.touch = style.touch
     return info
   }

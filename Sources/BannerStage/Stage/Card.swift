@@ -3,7 +3,11 @@ package struct CardContent: Sendable {
   package let banner: Banner
   package var style: Style
   package let screen: Screen
+  /// The icon's.
   package var picture: Picture?
+  package var image: Picture?
+  /// The shape of the place that the image is given.
+  package var imageShape: Size?
   /// Small text beside the title: a count or an age.
   package var note: String = ""
   /// Which page of a long text to show.
@@ -50,6 +54,9 @@ package struct CardPose {
   package let opacity: Double
   /// How long its text has been in view and untouched.
   package let readingTime: Time
+  /// How long ago its banner came.
+  package let age: Time
+  package let countdownSeconds: Int
 }
 
 /// Content that has been laid out. A stage uses its measurements, and a frame its pixels.
@@ -64,6 +71,8 @@ package protocol Card: AnyObject {
   func picture(turned rotation: Rotation) -> Picture
 
   var reading: Reading { get }
+  /// Whether its QR code was left out, as it could not be scanned at any size that fits.
+  var lacksCode: Bool { get }
   /// Whether its picture hides all that is beneath it.
   var isOpaque: Bool { get }
   /// Whether every frame of it differs from the last.
@@ -74,6 +83,7 @@ package protocol Card: AnyObject {
 
 extension Card {
   package var reading: Reading { .atOnce }
+  package var lacksCode: Bool { false }
   package var isOpaque: Bool { false }
   package var isAlwaysMoving: Bool { false }
   package func addLayers(to scene: inout Scene, at pose: CardPose) {}

@@ -22,23 +22,32 @@ struct Look: Equatable {
       row.map { Self.row(for: styled, size: $0, screen: context.screen) }
       ?? CardContent(styled.banner, style: styled.style, screen: context.screen)
     // A level, such as the volume, that moves again is no repeat to count.
-    let isLevel = styled.banner.progress != nil && styled.banner.title.isEmpty && styled.banner.body.isEmpty
+    let isLevel = styled.banner.hasProgress && styled.banner.title.isEmpty && styled.banner.body.isEmpty
     var notes = live.count > 1 && !isLevel ? ["×\(live.count)"] : []
     if let age, isRow || age.unit != .now { notes.append(context.settings.words.text(for: age)) }
     content.note = notes.joined(separator: " · ")
-    content.picture = styled.picture
+    content.picture = styled.pictures.icon
+    if !isRow {
+      content.image = styled.pictures.image
+      content.imageShape = styled.pictures.imageShape
+    }
     content.page = page
     content.pressed = pressed
     return context.measure(content)
   }
 
-  /// A row keeps the banner's colours, icon, title and buttons.
+  /// A row keeps the banner's colours, icon, title, countdown and buttons.
   private static func row(for styled: StyledBanner, size: Size, screen: Screen) -> CardContent {
     let full = styled.banner
     var banner = Banner(title: full.title.trimmed.isEmpty ? full.body : full.title)
     banner.urgency = full.urgency
     banner.actions = full.actions
-    if banner.title.isEmpty { banner.progress = full.progress }
+    banner.primary = full.primary
+    banner.countdown = full.countdown
+    if banner.title.isEmpty {
+      banner.progress = full.progress
+      banner.isBusy = full.isBusy
+    }
     var style = styled.style
     style.width = .pixels(Double(size.width))
     style.height = .pixels(Double(size.height))

@@ -93,12 +93,12 @@ extension Stage {
     measured.removeFirst(max(0, measured.count - Self.mostMeasured))
   }
 
-  func isTextCut(of banner: LiveBanner) -> Bool {
-    guard banner.styled.style.overflow == .cut else { return false }
-    if let shown = visibleBanner(for: banner), !shown.look.isRow { return shown.card.reading == .cut }
+  func cardToCheck(of banner: LiveBanner) -> (any Card)? {
+    if let shown = visibleBanner(for: banner), !shown.look.isRow { return shown.card }
     // Measuring each banner of a flood would be slow, and a few words fit on any card.
-    guard banner.styled.banner.title.utf8.count + banner.styled.banner.body.utf8.count > 32 else { return false }
-    return Candidate(banner, known: measured, context: context).card.reading == .cut
+    let content = banner.styled.banner
+    let mayBeCut = banner.styled.style.overflow == .cut && content.title.utf8.count + content.body.utf8.count > 32
+    return mayBeCut || content.qr != nil ? Candidate(banner, known: measured, context: context).card : nil
   }
 
   /// The banners that are meant for this output too, but show only on others.

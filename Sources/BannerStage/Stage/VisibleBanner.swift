@@ -118,7 +118,9 @@ struct VisibleBanner {
   var readBy: Time? { card.reading.duration.flatMap(reading.moment) }
 
   func compose(_ scene: inout Scene, at time: Time) {
-    let pose = CardPose(x: x[time].whole, y: y[time].whole, opacity: opacity[time], readingTime: reading[time])
+    let pose = CardPose(
+      x: x[time].whole, y: y[time].whole, opacity: opacity[time], readingTime: reading[time],
+      age: max(.zero, time - live.raised), countdownSeconds: live.countdownSeconds(at: time))
     scene.add(card, x: pose.x, y: pose.y, opacity: pose.opacity)
     card.addLayers(to: &scene, at: pose)
   }
@@ -183,7 +185,10 @@ struct VisibleBanner {
   /// When it has left, has arrived so that its timer may start, or must say another age or show another page.
   func nextWake(after now: Time) -> Time? {
     guard !isLeaving else { return motionEnd }
-    var wake = arrival > now && !styled.isSticky ? arrival : nil
+    var wake = arrival > now && styled.timeout != nil ? arrival : nil
+    if let end = live.countdownEnd, end > now {
+      wake = .earliest(wake, end - Time(micros: (live.countdownSeconds(at: now) - 1) * 1_000_000))
+    }
     if let age = look.age { wake = .earliest(wake, live.raised + age.end) }
     guard case .pages = card.reading else { return wake }
     return .earliest(wake, reading.moment(of: Time(micros: (pagesTurned + 1) * Reading.pageTime.micros)))

@@ -31,7 +31,7 @@ let builtInStyles: String = """
   icon = error
   [style toast]
   base = card
-  background = #80808080
+  background = #3c3c3ce0
   foreground = #ffffff
   accent = #ffffff
   radius = 5

@@ -12,6 +12,7 @@ package struct Config: Equatable, Sendable {
   package var users: [String] = []
   package var iconDirectories: [String] = ["/etc/kiosk-notify/icons", "/usr/share/icons", "/usr/share/pixmaps"]
   package var fonts: [String] = []
+  package var iconFont: String = IconFont.usualPath
   package var rules: [Rule] = []
   package var hooks: [Hook] = []
   package var storage: StorageOptions = StorageOptions()

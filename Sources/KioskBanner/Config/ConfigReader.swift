@@ -6,6 +6,7 @@ package struct ConfigReader {
     "touch": ["mode", "device", "slop", "space"],
     "banners": [
       "style", "critical-style", "position", "timeout", "max-visible", "max-wait", "history", "icon-dirs", "fonts",
+      "icon-font",
     ],
     "center": ["enabled", "handle-width"],
     "bar": ["style", "position"],
@@ -92,6 +93,9 @@ package struct ConfigReader {
     case ("banners", "fonts"):
       config.fonts = paths(text)
       for path in config.fonts { try FontCatalog.requireFont(at: path) }
+    case ("banners", "icon-font"):
+      if let chosen { try FontCatalog.requireFont(at: chosen.resolved(from: directory)) }
+      config.iconFont = chosen?.resolved(from: directory) ?? IconFont.usualPath
     case ("center", "enabled"): config.settings.isCenterEnabled = try Bool(parsing: text)
     case ("center", "handle-width"): config.settings.handleWidth = try Length(parsing: text)
     case ("storage", "dir"): config.storage.directory = chosen?.resolved(from: directory)

@@ -31,7 +31,7 @@ struct RuleReader {
   private func json(for field: BannerField, text: String) throws -> JSON {
     switch field {
     case .style: try styles.name(parsing: text).json
-    case .icon: locateIcon(text).json
+    case .icon, .image: locateIcon(text).json
     case .actions where text.hasPrefix("["): try JSON(parsing: Array(text.utf8))
     case .actions: text.split(separator: ",").map(String.init).json
     default: text.json

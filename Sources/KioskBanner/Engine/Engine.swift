@@ -12,7 +12,7 @@ package final class Engine {
   package init(_ theme: Theme, now: Time, numbering: Numbering = .script, isConfined: Bool = false) {
     self.theme = theme
     self.isConfined = isConfined
-    painter = Painter(fonts: theme.fonts, stylePictures: theme.pictures)
+    painter = theme.makePainter()
     stages = StageSet(settings: theme.config.settings, now: now, numbering: numbering, measure: painter.card)
   }
 
@@ -20,7 +20,7 @@ package final class Engine {
 
   package func use(_ theme: Theme) {
     self.theme = theme
-    painter = Painter(fonts: theme.fonts, stylePictures: theme.pictures)
+    painter = theme.makePainter()
     stages.configure(theme.config.settings, measure: painter.card)
   }
 
@@ -34,15 +34,24 @@ package final class Engine {
 
   package func trim() { painter.trim() }
 
-  package func submit(_ banner: Banner, iconFile: Descriptor? = nil) throws -> IncomingBanner {
+  package func submit(_ banner: Banner, files: [ImageSlot: Descriptor] = [:]) throws -> IncomingBanner {
     // A takeover is critical before the rules see it, so that one for quiet hours does not take it for news.
     let rules = theme.config.rules
     guard
       let ruled = try rules.applied(to: withUsualUrgency(banner), minuteOfDay: { ledger.unixNow.localMinuteOfDay })
         .map(withUsualUrgency)
     else { return IncomingBanner(banner: banner, isSkipped: true) }
-    var incoming = IncomingBanner(banner: ruled, isIconTrusted: ruled.icon != banner.icon)
-    if ruled.icon == banner.icon { incoming.iconFile = iconFile }
+    var incoming = IncomingBanner(banner: ruled)
+    incoming.trusted = ImageSlot.allCases.filter { ruled[$0] != banner[$0] }
+    incoming.files = files.filter { !incoming.trusted.contains($0.key) }
+    if case .glyph(let name)? = ruled.icon.flatMap(IconSource.init) {
+      do { try painter.iconFont.require(name) } catch { incoming.drop(.icon, warning: "\(error)") }
+    }
+    if let key = ruled.primary, !ruled.actions.contains(where: { $0.key == key }) {
+      let keys = ruled.actions.map(\.key)
+      incoming.warnings.append(
+        "primary: " + (keys.isEmpty ? "the banner has no button" : "\(Problem(word: key, choices: keys))"))
+    }
     let settings = ledger.settings
     if let name = ruled.style?.name, settings.styles[name] == nil {
       let names = settings.styles.keys.sorted()
@@ -77,27 +86,41 @@ package final class Engine {
     guard !incoming.isSkipped else { return nil }
     let banner = incoming.banner
     let style = ledger.settings.style(for: banner)
-    let image = incoming.pendingImage
     let unready = texts(of: banner).filter { !painter.typesetter.isReady(for: $0.text, in: $0.font) }
-    guard image != nil || !unready.isEmpty else { return nil }
+    let images = incoming.pendingImages
+    guard !images.isEmpty || !unready.isEmpty else { return nil }
     let fonts = theme.fonts
+    let directories = theme.config.iconDirectories
     let screen =
       stages.stages.map(\.screen).max { $0.scale < $1.scale } ?? Screen(size: Size(width: 1920, height: 1080))
-    let side = (screen.pixels(style.iconSize) * 9 / 5).clamped(to: 128...Limits.imageSide)
-    let loader = IconLoader(
-      directories: theme.config.iconDirectories, isConfined: isConfined && !incoming.isIconTrusted)
-    return {
+    let iconSide = (screen.pixels(style.iconSize) * 9 / 5).clamped(to: 128...Limits.imageSide)
+    let imageRoom = banner.image == nil ? screen.size : imageRoom(for: incoming, on: screen, withText: unready.isEmpty)
+    return { [isConfined] in
       var result = incoming
       for (text, font) in unready { Typesetter(catalog: fonts).findFonts(for: text, in: font) }
-      guard let image else { return result }
-      do {
-        result.picture = try loader.load(image, from: incoming.iconFile, longestSide: side)
-        result.banner.icon = image.textOnceDecoded ?? banner.icon
-      } catch {
-        result.dropImage(because: "\(error)")
+      for (slot, source) in images {
+        let loader = IconLoader(directories: directories, isConfined: isConfined && !incoming.trusted.contains(slot))
+        do {
+          result.pictures[slot] = try loader.load(
+            source, as: slot, from: incoming.files[slot], size: slot == .icon ? .atMost(iconSide) : .filling(imageRoom))
+          result.banner[slot] = source.textOnceDecoded ?? banner[slot]
+        } catch {
+          result.drop(slot, warning: "\(error)")
+        }
       }
       return result
     }
+  }
+
+  /// The box that an image will be drawn in, so that the worker can scale it, and the loop need not. Text whose fonts
+  /// have yet to be found is left out, which makes the box a little large.
+  private func imageRoom(for incoming: IncomingBanner, on screen: Screen, withText: Bool) -> Size {
+    let banner = withText ? incoming.banner : Banner()
+    var content = CardContent(banner, style: ledger.settings.style(for: incoming.banner), screen: screen)
+    content.imageShape = screen.size
+    let room = painter.imageRoom(for: content)
+    let sides = 16...Limits.largeImageSide
+    return Size(width: room.width.clamped(to: sides), height: room.height.clamped(to: sides))
   }
 
   private func texts(of banner: Banner) -> [(text: String, font: Font.Request)] {
@@ -105,7 +128,8 @@ package final class Engine {
     let bold = Font.Request(family: style.font, isBold: true)
     let regular = Font.Request(family: style.font, isBold: false)
     let texts = [(banner.title, style.titleWeight == .bold ? bold : regular), (banner.body, regular)]
-    return (texts + banner.actions.map { ($0.label, bold) }).filter { !$0.0.isEmpty }
+    let digits = banner.countdown == nil ? [] : [("0:", bold)]
+    return (texts + digits + banner.actions.map { ($0.label, bold) }).filter { !$0.0.isEmpty }
   }
 
   /// What cannot be drawn of a banner's text, as far as is known with no search.
@@ -120,17 +144,24 @@ package final class Engine {
   package func show(_ prepared: IncomingBanner, warnings: inout [String]) throws -> (id: String, arrival: Arrival?) {
     guard !prepared.isSkipped else { return (prepared.banner.id ?? ledger.assignID(), nil) }
     var incoming = prepared
-    if let picture = incoming.picture, !ledger.makeRoom(forPicture: picture.byteCount, replacing: incoming.banner.id) {
-      incoming.dropImage(because: "icon: live banners hold \(Limits.keptImageBytes >> 20) MiB of images already")
+    // The large image is the first to go.
+    for slot in ImageSlot.allCases.reversed() where incoming.pictures[slot] != nil {
+      if ledger.makeRoom(forPicture: incoming.pictures.byteCount, replacing: incoming.banner.id) { break }
+      incoming.drop(slot, because: "live banners hold \(Limits.keptImageBytes >> 20) MiB of images already")
     }
     warnings += incoming.warnings
-    let arrival = try stages.show(incoming.banner, picture: incoming.picture)
+    let arrival = try stages.show(incoming.banner, pictures: incoming.pictures)
     warnings += fontWarnings(for: incoming.banner)
     let outputs = stages.stages.map(\.name)
     if let wanted = incoming.banner.output, !outputs.isEmpty, !outputs.contains(where: wanted.namesSameOutput) {
       warnings.append("output: \(Problem(word: wanted, choices: outputs)); showing it on every one")
     }
-    if stages.isTextCut(id: arrival.id) {
+    let cards = stages.cards(id: arrival.id)
+    if cards.contains(where: \.lacksCode) {
+      warnings.append(
+        "qr: the text is too long for a code that can be scanned on this card; shorten it, or give it more room")
+    }
+    if cards.contains(where: { $0.reading == .cut }) {
       warnings.append("the text does not fit, so it is cut; set overflow to shrink, page or scroll to show all of it")
     }
     if let expires = incoming.banner.expires, expires <= ledger.unixNow.seconds {
@@ -188,10 +219,12 @@ package final class Engine {
   }
 
   /// One banner at rest on a transparent screen.
-  package static func render(_ banner: Banner, size: Size, theme: Theme, warnings: inout [String]) throws -> Picture {
+  package static func render(
+    _ banner: Banner, files: [ImageSlot: Descriptor] = [:], size: Size, theme: Theme, warnings: inout [String]
+  ) throws -> Picture {
     let engine = Engine(theme, now: .zero)
     engine.useMemoryScreen(size)
-    var incoming = try engine.submit(banner)
+    var incoming = try engine.submit(banner, files: files)
     if incoming.isSkipped { warnings.append("a rule in the config skips this banner") }
     incoming.banner.timeout = .never
     incoming.banner.expires = nil

@@ -1,21 +1,41 @@
-/// A banner on its way to the ledger: the rules have been applied, and its image and fonts may still have to be found.
+/// A banner on its way to the ledger: the rules have been applied, and its images and fonts may still have to be found.
 package struct IncomingBanner {
   package var banner: Banner
-  var picture: Picture?
-  /// The icon's file, if the sender opened it.
-  var iconFile: Descriptor?
+  var pictures: BannerPictures = BannerPictures()
+  /// The files that the sender opened.
+  var files: [ImageSlot: Descriptor] = [:]
   var warnings: [String] = []
   var isSkipped: Bool = false
-  /// Whether a rule gave the icon, which is then the config's and may be any file.
-  var isIconTrusted: Bool = false
+  /// The images that a rule gave, which are then the config's and may be any file.
+  var trusted: [ImageSlot] = []
 
-  /// The image that has yet to be decoded.
-  package var pendingImage: ImageSource? { picture == nil && !isSkipped ? banner.iconImage : nil }
+  /// The images that have yet to be decoded.
+  var pendingImages: [(slot: ImageSlot, source: ImageSource)] {
+    guard !isSkipped, banner.icon != nil || banner.image != nil else { return [] }
+    return ImageSlot.allCases.compactMap { slot in
+      pictures[slot] == nil ? banner.source(of: slot).map { (slot, $0) } : nil
+    }
+  }
 
-  package mutating func dropImage(because reason: String) {
-    picture = nil
-    iconFile = nil
-    banner.icon = nil
-    warnings.append(reason)
+  package var hasPendingImage: Bool { !pendingImages.isEmpty }
+
+  package mutating func skip() {
+    isSkipped = true
+    files = [:]
+  }
+
+  package mutating func drop(_ slot: ImageSlot, because reason: String) {
+    drop(slot, warning: "\(slot.rawValue): \(reason)")
+  }
+
+  package mutating func dropPendingImages(because reason: String) {
+    for (slot, _) in pendingImages { drop(slot, because: reason) }
+  }
+
+  mutating func drop(_ slot: ImageSlot, warning: String) {
+    pictures[slot] = nil
+    files[slot] = nil
+    banner[slot] = nil
+    warnings.append(warning)
   }
 }

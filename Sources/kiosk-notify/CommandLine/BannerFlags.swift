@@ -14,14 +14,23 @@ extension Flag {
     Flag(
       "t", "timeout", "TIME", "Milliseconds, or 1.5s or 2m; 0 or never is sticky, and -1 the default.",
       choices: ["never"], field: .timeout),
-    Flag("i", "icon", "ICON", "A built-in or icon-theme name, a PNG or JPEG file, a data: URI, or none.", field: .icon),
+    Flag(
+      "i", "icon", "ICON", "A built-in, mdi: or icon-theme name, a PNG, JPEG or SVG file, a data: URI, or none.",
+      field: .icon),
+    Flag(nil, "icon-color", "COLOUR", "The colour of an icon that has only one.", field: .iconColor),
+    Flag(nil, "image", "IMAGE", "A large picture above the text: a file, or a data: URI.", field: .image),
+    Flag(nil, "qr", "TEXT", "Show this text as a QR code.", field: .qr),
+    Flag(nil, "countdown", "TIME", "Count this down, such as 5m. The timeout starts at zero.", field: .countdown),
     Flag(nil, "id", "ID", "Name the banner. If that one is live, it is replaced in place.", field: .id),
-    Flag(nil, "progress", "PERCENT", "Show a progress bar, from 0 to 100.", field: .progress),
+    Flag(
+      nil, "progress", "PERCENT", "Show a progress bar, from 0 to 100, or busy.", choices: ["busy"], field: .progress),
     action,
+    Flag(nil, "primary", "KEY", "Draw this button in the accent colour.", field: .primary),
     Flag(nil, "position", "PLACE", "One of", choices: Position.words, field: .position),
     Flag(nil, "bg", "COLOUR", "The background: #rgb, #rrggbb, #rrggbbaa or a CSS name.", field: .background),
     Flag(nil, "fg", "COLOUR", "The colour of the text.", field: .foreground),
     Flag(nil, "font", "FAMILY", "The font family.", field: .font),
+    Flag(nil, "width", "SIZE", "A fixed width, in points, px or %, or auto.", field: .width),
     Flag(nil, "height", "SIZE", "A fixed height, in points, px or %.", field: .height),
     Flag(nil, "overflow", "WAY", "For text that does not fit:", choices: TextOverflow.words, field: .overflow),
     Flag(nil, "expires", "WHEN", "Drop it from this time on: Unix seconds, or RFC 3339.", field: .expires),
@@ -68,6 +77,6 @@ extension Arguments {
 extension Banner {
 
   func requireContent() throws {
-    guard hasContent else { throw UsageError("nothing to show: give a title, a body, an icon or a progress") }
+    guard hasContent else { throw UsageError(Self.noContent) }
   }
 }

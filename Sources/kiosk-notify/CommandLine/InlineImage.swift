@@ -1,20 +1,25 @@
 import BannerDaemon
 
-extension Banner {
-  /// The banner with a local image decoded here, and put in a `data:` URI. That spares the daemon the work, and the
-  /// banner can be sent again after the file has gone.
-  func withImageInline(warnings: inout [String]) -> Banner {
-    var outgoing = OutgoingBanner(self)
-    if let file = outgoing.iconFile, let source = iconImage {
+extension OutgoingBanner {
+  /// A banner from the command line or the bus. An SVG file is converted. A local icon is decoded here, and put in a
+  /// `data:` URI: that spares the daemon the work, and the banner can be sent again after the file has gone.
+  init(converting given: Banner) {
+    self.init(given)
+    for (slot, opened) in attachments.images {
+      guard let source = given.source(of: slot) else { continue }
       do {
-        let picture = try IconLoader(directories: [], isConfined: false).load(
-          source, from: file, longestSide: Limits.imageSide)
-        outgoing.banner.icon = try picture.dataURI(isSymbolic: source.isSymbolic)
+        let file = try SVG.convertIfNeeded(opened, source: source, slot: slot)
+        attachments.images[slot] = slot == .image ? file : nil
+        if slot == .icon { banner.icon = try Self.iconURI(source, from: file) }
       } catch {
-        outgoing.dropIcon(because: error)
+        drop(slot, because: error)
       }
     }
-    warnings += outgoing.warnings
-    return outgoing.banner
+  }
+
+  static func iconURI(_ source: ImageSource, from file: Descriptor) throws -> String {
+    let picture = try IconLoader(directories: [], isConfined: false).load(
+      source, from: file, longestSide: Limits.imageSide)
+    return try picture.dataURI(isSymbolic: source.isSymbolic)
   }
 }

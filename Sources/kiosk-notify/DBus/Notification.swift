@@ -55,7 +55,9 @@ struct Notification {
       }
     }
     if !banner.hasContent { banner.icon = "bell" }
-    return banner.withImageInline(warnings: &warnings)
+    let outgoing = OutgoingBanner(converting: banner)
+    warnings += outgoing.warnings
+    return outgoing.banner
   }
 
   /// Chromium and its kin add `settings` to every notification, and it would open the browser's own on a kiosk.
@@ -82,7 +84,8 @@ struct Notification {
     case .named(let name):
       guard let source = IconSource(name)?.image else { return name }
       if case .file(let path) = source, path.hasPrefix("/") {
-        return try loader.load(source, longestSide: Limits.imageSide).dataURI(isSymbolic: source.isSymbolic)
+        let file = try Problem.about(source.subject) { try Files.openRegular(path) }
+        return try OutgoingBanner.iconURI(source, from: SVG.convertIfNeeded(file, source: source, slot: .icon))
       }
       guard isLast || loader.canFind(source) else { throw Problem("\(source.subject): there is none of that name") }
       return name

@@ -17,7 +17,15 @@ extension Subcommand {
       try given.requireContent()
       let banner = try Banner(fields: Fields(given.json), warnings: &warnings)
       let theme = try theme(for: arguments)
-      let picture = try Engine.render(banner, size: size, theme: theme, warnings: &warnings)
+      var files: [ImageSlot: Descriptor] = [:]
+      for (slot, file) in OutgoingBanner(banner).attachments.images {
+        do {
+          files[slot] = try banner.source(of: slot).map { try SVG.convertIfNeeded(file, source: $0, slot: slot) }
+        } catch {
+          warnings.append("\(error)")
+        }
+      }
+      let picture = try Engine.render(banner, files: files, size: size, theme: theme, warnings: &warnings)
       warn(about: warnings.filter { !theme.warnings.contains($0) })
       try write(picture.png())
     }

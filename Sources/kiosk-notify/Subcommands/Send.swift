@@ -67,21 +67,21 @@ private struct Sender {
     if arguments.has("stdin") { return try sendLines() }
     try banner.requireContent()
     let client = try arguments.connect()
-    let banner = preparedBanner()
+    let outgoing = preparedBanner()
     let signals = waits ? try Signals([SIGINT, SIGTERM, SIGHUP]) : nil
-    let reply = try send(banner, with: client)
+    let reply = try send(outgoing, with: client)
     if let signals, !reply.isSkipped { try wait(for: reply.bannerID ?? "", client: client, signals: signals) }
   }
 
-  private func preparedBanner() -> Banner {
-    var warnings: [String] = []
-    defer { warn(about: warnings) }
-    return banner.withImageInline(warnings: &warnings)
+  private func preparedBanner() -> OutgoingBanner {
+    let outgoing = OutgoingBanner(converting: banner)
+    warn(about: outgoing.warnings)
+    return outgoing
   }
 
   @discardableResult
-  private func send(_ banner: Banner, with client: Client) throws -> Reply {
-    let reply = try client.request(.show(banner, follows: waits))
+  private func send(_ outgoing: OutgoingBanner, with client: Client) throws -> Reply {
+    let reply = try client.request(.show(outgoing.banner, follows: waits), attaching: outgoing.attachments)
     let id = reply.bannerID?.printable ?? ""
     warn(about: reply.warnings)
     if arguments.has("print-id") { try say(id) }
@@ -126,7 +126,7 @@ private struct Sender {
   /// A refused line does not stop the rest, and a daemon that goes is waited for.
   private func sendLines() throws {
     guard arguments.operands.isEmpty, !waits else { throw UsageError("--stdin takes no title, -w or -A") }
-    var banner = preparedBanner()
+    var outgoing = preparedBanner()
     let input = try Descriptor(copying: STDIN_FILENO)
     var client = try arguments.connect()
     var line: [UInt8] = []
@@ -135,11 +135,11 @@ private struct Sender {
       let title = String(decoding: line.dropLast(line.last == 0x0D ? 1 : 0), as: UTF8.self).asBannerText
       line = []
       guard !title.trimmed.isEmpty else { return }
-      banner.title = title
+      outgoing.banner.title = title
       for attempt in 0... {
         do {
           if attempt > 0 { client = try arguments.connect() }
-          try send(banner, with: client)
+          try send(outgoing, with: client)
           return
         } catch BannerError.refused(let reason) {
           hasFailed = true

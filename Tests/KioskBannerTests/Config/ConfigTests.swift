@@ -69,7 +69,7 @@ struct ConfigTests {
 
   @Test(
     arguments: ["config", "themes/light", "themes/dark", "themes/high-contrast"],
-    ["info", "success", "warning", "error", "strip", "badge"])
+    ["info", "success", "warning", "error", "strip", "badge", "toast", "takeover", "ticker"])
   func textHasContrastOverAnyApp(theme: String, name: String) throws {
     func luminance(_ pixel: UInt32) -> Double {
       zip([16, 8, 0], [0.2126, 0.7152, 0.0722]).reduce(0) { sum, channel in

@@ -1,0 +1,61 @@
+/// A card's large image and its QR code, side by side if it has both.
+struct MediaBlock: CardBlock {
+  /// A code whose modules have fewer pixels than this cannot be scanned.
+  static let leastModule: Int = 2
+
+  /// Zero if there is nothing to draw.
+  let size: Size
+  /// The most that the image could take.
+  let imageRoom: Size
+  /// The pixels across one module of the code; 0 if it has none, or no room for it.
+  let module: Int
+  private let image: Picture?
+  private let code: QRCode?
+  private var imageFrame: Rect = .empty
+  private var codeFrame: Rect = .empty
+
+  init(_ content: CardContent, within room: Size, gap: Int, painter: Painter) {
+    let hasImage = content.imageShape != nil
+    let code = content.banner.qr.flatMap(painter.code)
+    let codeRoom = min(room.height, hasImage ? (room.width - gap) / 2 : room.width)
+    let module = code.map { codeRoom / $0.span } ?? 0
+    self.module = module >= Self.leastModule ? module : 0
+    self.code = self.module > 0 ? code : nil
+    let codeSide = self.module * (code?.span ?? 0)
+    codeFrame = Rect(size: Size(width: codeSide, height: codeSide))
+
+    image = content.image
+    imageRoom = Size(width: room.width - (codeSide > 0 ? codeSide + gap : 0), height: room.height)
+    if let shape = content.imageShape, imageRoom.width > 0, imageRoom.height > 0 {
+      imageFrame = Rect(size: shape.fitted(in: imageRoom))
+      codeFrame.x = imageFrame.width + gap
+    }
+    size = Size(width: codeSide > 0 ? codeFrame.maxX : imageFrame.width, height: max(imageFrame.height, codeSide))
+  }
+
+  mutating func place(x: Int, y: Int) {
+    imageFrame = imageFrame.moved(x: x, y: y + (size.height - imageFrame.height) / 2)
+    codeFrame = codeFrame.moved(x: x, y: y + (size.height - codeFrame.height) / 2)
+  }
+
+  mutating func mirror(in width: Int) {
+    imageFrame.mirror(in: width)
+    codeFrame.mirror(in: width)
+  }
+
+  func draw(on canvas: CardCanvas) {
+    let radius = canvas.screen.exact(canvas.style.radius) * 0.5
+    if let image, !imageFrame.isEmpty {
+      // One that has replaced an image of another shape sits in the middle of that one's place.
+      let size = image.size.fitted(in: imageFrame.size)
+      let drawn = size == image.size ? image.copy() : image.scaled(to: size)
+      drawn.roundCorners(radius: min(radius, Double(min(size.width, size.height)) / 4))
+      canvas.draw(
+        drawn, at: imageFrame.moved(x: (imageFrame.width - size.width) / 2, y: (imageFrame.height - size.height) / 2))
+    }
+    if let drawn = code?.picture(module: module) {
+      drawn.roundCorners(radius: min(radius, Double(module)))
+      canvas.draw(drawn, at: codeFrame)
+    }
+  }
+}
