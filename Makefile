@@ -3,11 +3,14 @@ BINARY ?= .build/release/kiosk-notify
 FUZZ_SECONDS ?= 600
 export PREFIX DESTDIR
 
-.PHONY: build run test lint goldens gallery sanitize fuzz soak bench deb test-arm64 test-labwc install clean
+.PHONY: build run check test lint goldens gallery sanitize fuzz soak bench deb test-arm64 test-labwc test-home-assistant \
+  install install-bridge clean
+RELEASE = swift build -c release --static-swift-stdlib --disable-local-rpath -Xswiftc -warnings-as-errors
 
 build:
 	@scripts/setup build
-	swift build -c release --product kiosk-notify --static-swift-stdlib --disable-local-rpath -Xswiftc -warnings-as-errors
+	$(RELEASE) --product kiosk-notify
+	$(RELEASE) --product kiosk-notify-bridge
 	scripts/build-shim .build/release
 
 run: build
@@ -61,8 +64,14 @@ test-labwc: build
 	@scripts/setup test
 	scripts/test-labwc
 
+test-home-assistant: build
+	scripts/test-home-assistant
+
 install:
 	scripts/install $(BINARY)
+
+install-bridge:
+	scripts/install-bridge $(BINARY)-bridge
 
 clean:
 	rm -rf .build dist

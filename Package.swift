@@ -15,6 +15,9 @@ let libraries: [(module: String, pkgConfig: String, apt: String)] = [
   ("CEvdev", "libevdev", "libevdev-dev"),
   ("CDBus", "dbus-1", "libdbus-1-dev"),
   ("CWayland", "wayland-client", "libwayland-dev"),
+  ("CMosquitto", "libmosquitto", "libmosquitto-dev"),
+  ("CMicrohttpd", "libmicrohttpd", "libmicrohttpd-dev"),
+  ("CCurl", "libcurl", "libcurl4-openssl-dev"),
   ("CXcb", "xcb", "libxcb1-dev"),
 ]
 
@@ -22,6 +25,7 @@ let package = Package(
   name: "kiosk-notify",
   products: [
     .executable(name: "kiosk-notify", targets: ["kiosk-notify"]),
+    .executable(name: "kiosk-notify-bridge", targets: ["kiosk-notify-bridge"]),
     .library(name: "KioskBanner", targets: ["KioskBanner"]),
     .library(name: "BannerClient", targets: ["BannerClient"]),
   ],
@@ -50,7 +54,10 @@ let package = Package(
     .target(name: "BannerX11", dependencies: ["BannerDisplay", "CXcb"]),
     .target(name: "BannerDaemon", dependencies: ["KioskBanner", "BannerTouch", "BannerWayland", "BannerX11"]),
     .executableTarget(name: "kiosk-notify", dependencies: ["BannerDaemon", "CDBus"]),
-    .target(name: "FuzzTargets", dependencies: ["BannerDaemon"], path: "Tests/Fuzz/Targets"),
+    .target(name: "BannerBridge", dependencies: ["BannerClient"]),
+    .executableTarget(
+      name: "kiosk-notify-bridge", dependencies: ["BannerBridge", "CMosquitto", "CMicrohttpd", "CCurl"]),
+    .target(name: "FuzzTargets", dependencies: ["BannerDaemon", "BannerBridge"], path: "Tests/Fuzz/Targets"),
     .testTarget(
       name: "KioskBannerTests", dependencies: ["BannerDaemon", "FuzzTargets"], exclude: ["Goldens", "Samples"]),
   ],

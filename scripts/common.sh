@@ -4,7 +4,8 @@ top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${KIOSK_NOTIFY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kiosk-notify}
 library_packages=(libdrm-dev libfreetype-dev libharfbuzz-dev libfribidi-dev libunibreak-dev libfontconfig-dev
   libthai-dev libqrencode-dev libpng-dev libjpeg62-turbo-dev libinput-dev libudev-dev libevdev-dev libdbus-1-dev libwayland-dev libxau-dev
-  libxcb1-dev libxcb-dpms0-dev libxcb-randr0-dev libxcb-screensaver0-dev libxcb-shape0-dev libxcb-shm0-dev libxcb-xinput-dev)
+  libxcb1-dev libxcb-dpms0-dev libxcb-randr0-dev libxcb-screensaver0-dev libxcb-shape0-dev libxcb-shm0-dev libxcb-xinput-dev
+  libmosquitto-dev libmicrohttpd-dev libcurl4-openssl-dev)
 # What the build needs besides, whatever it builds for.
 build_packages=(gcc pkg-config wayland-protocols)
 
@@ -18,6 +19,9 @@ die() {
 need_tool() {
   command -v "$1" >/dev/null || die "$1 is missing; install it with: apt-get install ${2:-$1}"
 }
+
+# Usage: put FILE DESTINATION [MODE]
+put() { install -D -m "${3:-644}" "$1" "$2"; }
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then

@@ -1,5 +1,5 @@
 # For Home Assistant's configuration.yaml, with `kiosk-notify-mqtt hall -h BROKER` running on the kiosk.
-# It has not been tried in Home Assistant itself; the topics and payloads are those that the bridge is tested with.
+# With kiosk-notify-bridge, use its blueprint instead. Only this file's topics and payloads are tested.
 automation:
   - alias: Show the doorbell on every kiosk
     triggers:

@@ -29,7 +29,11 @@ package final class Client {
 
   /// Descriptors go with the first byte of the line.
   package func send(_ command: Command, attaching attachments: Attachments = Attachments()) throws(BannerError) {
-    var rest = Request(command, attached: attachments.slots).json.lineBytes[...]
+    try send(Request(command, attached: attachments.slots), attaching: attachments)
+  }
+
+  package func send(_ request: Request, attaching attachments: Attachments = Attachments()) throws(BannerError) {
+    var rest = request.json.lineBytes[...]
     var files = attachments.files.map(\.raw)
     defer { withExtendedLifetime(attachments) {} }
     while !rest.isEmpty {

@@ -4,12 +4,13 @@ import Glibc
 /// The descriptors that go with a command.
 package struct Attachments {
   package var images: [ImageSlot: Descriptor] = [:]
-  private var socket: Descriptor?
+  /// For a command other than `show`.
+  private var file: Descriptor?
 
-  package init(socket: Descriptor? = nil) { self.socket = socket }
+  package init(file: Descriptor? = nil) { self.file = file }
 
   var slots: [ImageSlot] { ImageSlot.allCases.filter { images[$0] != nil } }
-  var files: [Descriptor] { socket.map { [$0] } ?? slots.compactMap { images[$0] } }
+  var files: [Descriptor] { file.map { [$0] } ?? slots.compactMap { images[$0] } }
 }
 
 /// A banner that is ready to send. The daemon may not open the caller's files, and no line may be longer than its

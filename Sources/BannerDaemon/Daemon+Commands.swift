@@ -37,9 +37,15 @@ extension Daemon {
       var incoming = try engine.submit(banner, files: Dictionary(uniqueKeysWithValues: zip(attached, files)))
       for slot in attached.dropFirst(files.count) { incoming.drop(slot, because: "no descriptor came with the line") }
       let styled = engine.ledger.preview(incoming.banner)
+      if job.request.isStale, !styled.isCritical, !styled.isSticky {
+        incoming.skip(
+          because: "the banner was dropped, because it is no alarm, and may have waited too long on its way")
+      }
       job.incoming = incoming
       job.priority = styled.isCritical ? .critical : styled.isSticky ? .sticky : .ordinary
       job.survivesDismissAll = styled.survivesDismissAll
+    case .picture(let id, let slot, let delivery):
+      job.incoming = try engine.submit(picture: files.first, as: slot, id: id, delivery: delivery)
     case .attach: job.socket = files.first
     // An alarm may have to wait for a dismissal, which therefore waits for no image.
     case .dismiss, .dismissAll: job.priority = .critical
@@ -52,7 +58,7 @@ extension Daemon {
     switch job.request.command {
     case .reload: reload(for: job)
     case .attach(let offer): attach(offer, for: job)
-    case .show: withDisplay(for: job) { [self] in prepare(job) }
+    case .show, .picture: withDisplay(for: job) { [self] in prepare(job) }
     case .screenshot: withDisplay(for: job) { [self] in takeScreenshot(for: job) }
     case .status, .watch, .watchInDetail, .center: withDisplay(for: job) { [self] in performNow(job) }
     default: performNow(job)
@@ -157,7 +163,7 @@ extension Daemon {
     var warnings = job?.request.warnings ?? []
     let revision = engine.ledger.durableRevision
     do {
-      let body = try body(&warnings)
+      let body = try doOnce(job?.request.delivery) { try body(&warnings) }
       if let connection = job?.connection, let reply = job?.reply {
         let waitsForSave = job?.isQuery == false
         connection.fill(reply, with: Reply(body, warnings: warnings), waitsForSave: waitsForSave)
@@ -172,6 +178,17 @@ extension Daemon {
     }
     if let job { backlog.finish(job) }
     publishEvents()
+  }
+
+  /// A delivery that has been made already gets the same answer again, and changes nothing.
+  private func doOnce(_ delivery: String?, _ perform: () throws -> Reply.Body) rethrows -> Reply.Body {
+    guard let delivery else { return try perform() }
+    if let made = engine.ledger.delivery(named: delivery) {
+      return made.bannerID.map { .banner(id: $0, isSkipped: false) } ?? .done
+    }
+    let reply = Reply(try perform())
+    if !reply.isSkipped { engine.ledger.noteDelivery(delivery, bannerID: reply.bannerID) }
+    return reply.body
   }
 
   private func refuse(_ error: any Error, on connection: Connection?, in reply: Outbox.Message?) {

@@ -83,6 +83,12 @@ package final class StageSet {
     return try ledger.add(banner, pictures: pictures)
   }
 
+  /// Changes nothing of a banner but one of its pictures.
+  package func setPicture(_ picture: Picture, as slot: ImageSlot, id: String, delivery: String) throws {
+    try ledger.setPicture(picture, as: slot, id: id, delivery: delivery)
+    settle()
+  }
+
   package func dismiss(id: String) {
     ledger.dismiss(id: id)
     settle()
@@ -95,6 +101,7 @@ package final class StageSet {
   }
 
   package func setPaused(_ isPaused: Bool) {
+    if ledger.isPaused != isPaused { ledger.report(.pause(isPaused: isPaused)) }
     ledger.isPaused = isPaused
     settle()
   }

@@ -78,7 +78,8 @@ class Content(Reader):
         self.assertEqual(self.run_cli("send", "--id", "a", "-i", "red.svg", "--image", "green.png", "Hi").stderr, "")
         self.assertTrue(count_pixels(self.screen(), RED) > 800 and count_pixels(self.picture(), GREEN) > 60000)
         self.assertEqual(self.run_cli("send", "--id", "a", "--image", "red.svg", "Hi").stderr, "")
-        self.assertGreater(count_pixels(self.screen(), RED), 60000)
+        # A square, as tall as the wide picture was.
+        self.assertGreater(count_pixels(self.screen(), RED), 60000 * 36 // 64)
         self.assertIn("not a PNG", self.ask(title="Hi", image=uri(SVG.encode()))["warnings"][0])
         self.assertIn("icon-dirs", self.ask(title="Hi", image=str(self.folder / "green.png"))["warnings"][0])
         bare = self.spawn(BINARY, "send", "-i", "red.svg", "Hi", env={"PATH": "/nonexistent"})

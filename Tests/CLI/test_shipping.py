@@ -28,9 +28,16 @@ class Examples(Case):
 
 class Packaging(Case):
     def test_lintian_finds_no_error(self):
-        package = max(TOP.glob("dist/kiosk-notify_*_amd64.deb"), key=os.path.getmtime)
-        done = subprocess.run(["lintian", "--fail-on", "error", package], capture_output=True, text=True)
+        packages = [max(TOP.glob(f"dist/{name}_*_amd64.deb"), key=os.path.getmtime) for name in ("kiosk-notify", "kiosk-notify-bridge")]
+        done = subprocess.run(["lintian", "--fail-on", "error", *packages], capture_output=True, text=True)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    def test_no_package_needs_a_window_system_and_only_the_bridge_needs_the_network(self):
+        for name, unwanted in (("kiosk-notify", "|curl|mosquitto|microhttpd"), ("kiosk-notify-bridge", "|xcb|wayland")):
+            package = max(TOP.glob(f"dist/{name}_*_amd64.deb"), key=os.path.getmtime)
+            needs = subprocess.check_output(["dpkg-deb", "--field", package, "Depends", "Recommends"], text=True)
+            self.assertIn("libc6", needs)
+            self.assertNotRegex(needs, "xserver|x11-|xwayland|sway|weston" + unwanted)
 
     def test_install_honours_prefix_and_destdir_and_keeps_a_config(self):
         config = self.folder / "etc/kiosk-notify/config.ini"

@@ -77,6 +77,17 @@ class Package(Machine):
         self.assertEqual(sorted(groups.split()), ["audio", "kiosk-notify", "kiosk-notify-hooks"])
         self.ask(cmd="dismiss", id="kept")
 
+    def test_1_with_its_package_the_bridge_takes_http(self):
+        shell("ip link set lo up || busybox ip link set lo up")
+        shell(f"dpkg -i {str(newest_package()).replace('dist/kiosk-notify', 'dist/kiosk-notify-bridge')}")
+        self.addCleanup(shell, "dpkg --purge kiosk-notify-bridge")
+        until(lambda: shell("""curl -sf --noproxy '*' -d '{"id":"web","title":"Hi","timeout":0}' 127.0.0.1:8477/notify""", None), "the bridge")
+        self.expect_on_plane("web")
+        status = shell("cat /proc/$(systemctl show --value -p MainPID kiosk-notify-bridge)/status")
+        for line in ("CapPrm:\t0000000000000000", "Seccomp:\t2", "Uid:\t" + shell("id -u kiosk-notify-bridge")):
+            self.assertIn(line, status)
+        self.ask(cmd="dismiss", id="web")
+
     def test_2_a_hung_daemon_is_replaced_within_five_seconds(self):
         times = []
         for _ in range(10 if os.environ.get("KIOSK_SOAK") else 1):

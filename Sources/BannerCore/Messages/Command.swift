@@ -48,6 +48,9 @@ package enum Command: Equatable, Sendable {
   /// With `follows`, the sender is told how this banner ends.
   case show(Banner, follows: Bool)
   case dismiss(id: String)
+  /// Gives a live banner the picture that comes as a descriptor, if it is still the one of that delivery. Its timer
+  /// goes on.
+  case picture(id: String, ImageSlot, delivery: String)
   case dismissAll, list, history, status, watch, pause, resume, reload, screenshot
   /// With `since`, the events after that one are told first.
   case watchInDetail(since: Int?)
@@ -68,9 +71,14 @@ package struct Request: Sendable {
   /// The banner's images that come as descriptors with the line, in order.
   package var attached: [ImageSlot] = []
 
+  /// A name for this command, by a sender who may have to send it again. One that has been done is not done twice.
+  package var delivery: String?
+  /// It may have waited for long on its way, so it shows only if it is an alarm.
+  package var isStale: Bool = false
+
   private enum Name: String, Keyword {
     case show, dismiss, list, history, status, watch, pause, resume, reload, screenshot, center, bar
-    case attach, wait, snapshot, touch
+    case picture, attach, wait, snapshot, touch
   }
 
   private static let showFields: [String] = BannerField.words + ["wait", "icon-attached", "image-attached"]
@@ -81,7 +89,9 @@ package struct Request: Sendable {
   }
 
   /// The command as a sender writes it.
-  package var json: JSON {
+  package var json: JSON { commandJSON.adding(["delivery": delivery, "stale": isStale ? true : nil]) }
+
+  private var commandJSON: JSON {
     func named(_ name: Name, _ members: KeyValuePairs<String, (any JSONValue)?> = [:]) -> JSON {
       JSON.compact(["cmd": name.rawValue]).adding(members)
     }
@@ -92,6 +102,8 @@ package struct Request: Sendable {
         "image_attached": attached.contains(.image) ? true : nil,
       ])
     case .dismiss(let id): return named(.dismiss, ["id": id])
+    case .picture(let id, let slot, let delivery):
+      return named(.picture, ["id": id, "field": slot.rawValue, "of": delivery])
     case .dismissAll: return named(.dismiss, ["all": true])
     case .list: return named(.list)
     case .history: return named(.history)
@@ -169,6 +181,10 @@ package struct Request: Sendable {
       let all = try fields.value("all", Bool.init(parsing:)) ?? false
       guard all != (id != nil) else { throw Problem(#"dismiss needs either an "id" or "all": true"#) }
       command = id.map { .dismiss(id: $0) } ?? .dismissAll
+    case .picture:
+      known = ["id", "field", "of"]
+      command = .picture(
+        id: try fields.required("id") { $0 }, try fields.keyword("field"), delivery: try fields.required("of") { $0 })
     case .list: command = .list
     case .history: command = .history
     case .status: command = .status
@@ -202,7 +218,9 @@ package struct Request: Sendable {
       known = ["phase", "finger", "x", "y"]
       command = try Self.touch(fields)
     }
-    warnings = fields.warnings(known: known + ["cmd"]) + notes
+    delivery = try fields.value("delivery") { try $0.asName() } ?? nil
+    isStale = try fields.value("stale", Bool.init(parsing:)) ?? false
+    warnings = fields.warnings(known: known + ["cmd", "delivery", "stale"]) + notes
   }
 
   private static func touch(_ fields: Fields) throws -> Command {

@@ -29,6 +29,7 @@ package enum Event: Equatable, Sendable {
   case received(id: String)
   /// A banner's countdown has reached zero.
   case elapsed(id: String)
+  case pause(isPaused: Bool)
   /// Some of the events that a watcher asked for are gone.
   case gap
   /// The first event that a watcher gets.
@@ -39,7 +40,7 @@ package enum Event: Equatable, Sendable {
   case forwarded(TouchPhase, finger: Int, point: Point)
 
   package enum Name: String, Keyword, Sendable {
-    case received, shown, replaced, elapsed, action, closed, center, bar, ready, display, error, gap, forwarded
+    case received, shown, replaced, elapsed, action, closed, center, bar, ready, display, error, gap, pause, forwarded
   }
 
   package var name: Name {
@@ -56,12 +57,13 @@ package enum Event: Equatable, Sendable {
     case .display: .display
     case .error: .error
     case .gap: .gap
+    case .pause: .pause
     case .forwarded: .forwarded
     }
   }
 
   /// Whether only those who watch in detail are told of it.
-  package var isDetail: Bool { name == .received || name == .replaced || name == .elapsed }
+  package var isDetail: Bool { name == .received || name == .replaced || name == .elapsed || name == .pause }
 
   /// The button that was pressed.
   package var key: String? {
@@ -78,7 +80,7 @@ package enum Event: Equatable, Sendable {
     switch self {
     case .shown(let id), .action(let id, _), .closed(let id, _), .replaced(let id), .received(let id), .elapsed(let id):
       id
-    case .barAction, .center, .bar, .ready, .display, .error, .gap, .forwarded: nil
+    case .barAction, .center, .bar, .ready, .display, .error, .gap, .pause, .forwarded: nil
     }
   }
 
@@ -95,6 +97,7 @@ package enum Event: Equatable, Sendable {
       case .ready(let status), .display(let status): status.json
       case .error(let message): .compact(["message": message])
       case .gap: .object([])
+      case .pause(let isPaused): .compact(["paused": isPaused])
       case .forwarded(let phase, let finger, let point):
         .compact(["phase": phase.rawValue, "finger": finger, "x": point.x, "y": point.y])
       }
@@ -116,6 +119,7 @@ package enum Event: Equatable, Sendable {
     case .received: self = .received(id: id)
     case .elapsed: self = .elapsed(id: id)
     case .gap: self = .gap
+    case .pause: self = .pause(isPaused: json.flag("paused"))
     case .ready: self = .ready(Status(json: json))
     case .display: self = .display(Status(json: json))
     case .error: self = .error(message: json.string("message"))

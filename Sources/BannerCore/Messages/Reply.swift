@@ -12,6 +12,9 @@ package struct Reply: Equatable, Sendable {
     case refusal(reason: String)
   }
 
+  /// How a refusal ends if the same command will be taken once there is room.
+  package static let queueIsFull: String = "banners are waiting already; dismiss some of them first"
+
   package var body: Body
   package var warnings: [String]
 
@@ -61,6 +64,7 @@ package struct Reply: Equatable, Sendable {
   /// The id of the banner that `show` made.
   package var bannerID: String? { if case .banner(let id, _) = body { id } else { nil } }
   package var isSkipped: Bool { if case .banner(_, let isSkipped) = body { isSkipped } else { false } }
+  package var refusal: String? { if case .refusal(let reason) = body { reason } else { nil } }
   package var status: Status? { if case .status(let status) = body { status } else { nil } }
 
   /// What `list` or `history` found.

@@ -35,6 +35,8 @@ package struct LedgerStatus: Equatable, Sendable {
   package var barButtons: [ButtonInfo]?
   package var visible: Int = 0
   package var waiting: Int = 0
+  /// Live banners that are sticky or critical, and no badge.
+  package var alarms: Int = 0
   package var history: Int = 0
 
   package init() {}
@@ -48,6 +50,7 @@ package struct LedgerStatus: Equatable, Sendable {
     barButtons = json["bar"]?["actions"]?.items.map(ButtonInfo.init(json:))
     visible = json.count("visible")
     waiting = json.count("waiting")
+    alarms = json.count("alarms")
     history = json.count("history")
   }
 
@@ -55,7 +58,7 @@ package struct LedgerStatus: Equatable, Sendable {
     .compact([
       "paused": isPaused, "center": center.rawValue, "center_locked": isCenterLocked,
       "bar": JSON.compact(["depth": barDepth, "title": barTitle, "actions": barButtons]), "visible": visible,
-      "waiting": waiting, "history": history,
+      "waiting": waiting, "alarms": alarms, "history": history,
     ])
   }
 }

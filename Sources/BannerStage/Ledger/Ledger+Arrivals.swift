@@ -3,6 +3,11 @@ package struct Arrival: Sendable {
   package let id: String
   /// A live banner had this id or this tag.
   package let isReplacement: Bool
+
+  package init(id: String, isReplacement: Bool) {
+    self.id = id
+    self.isReplacement = isReplacement
+  }
 }
 
 /// Which banner a command means: a new one, one to replace, or one that it repeats.
@@ -28,10 +33,10 @@ extension Ledger {
     }
     // An alarm is never dropped, so one that there is no room for must be refused while its sender can hear of it.
     if queue.isFullOfCritical {
-      throw Problem("\(Limits.waiting) critical banners are waiting already; dismiss some of them first")
+      throw Problem("\(Limits.waiting) critical \(Reply.queueIsFull)")
     }
     if styled.isSticky, !styled.isCritical, queue.isFullOfAlarms {
-      throw Problem("\(Limits.waiting) sticky or critical banners are waiting already; dismiss some of them first")
+      throw Problem("\(Limits.waiting) sticky or critical \(Reply.queueIsFull)")
     }
     if banner.id == nil { numbering.resume(at: numbering.next + 1) }
     let live = LiveBanner(serial: nextSerial(), styled: styled, at: now)
@@ -118,6 +123,7 @@ extension Ledger {
     if !banner.styled.hasSameText(as: styled) { banner.hasBeenRead = false }
     banner.styled = styled
     banner.count = count
+    banner.delivery = nil
     banner.arrived = now
     banner.waitingSince = now
     banner.restartTimer()

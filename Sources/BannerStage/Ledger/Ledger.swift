@@ -21,6 +21,8 @@ package final class Ledger {
   var queue: Queue = Queue()
   /// Oldest first.
   private(set) var history: [ClosedBanner] = []
+  /// Oldest first.
+  var deliveries: [Delivery] = []
   var unknownAbsence: UnknownAbsence?
   /// Since when a takeover has had every screen.
   private var coveredSince: Time?

@@ -17,6 +17,8 @@ final class LiveBanner {
   /// When a new frame of its image was last a reason to save it.
   var frameSaved: Time
   var waitingSince: Time
+  /// Its sender's name for the command that it came with.
+  var delivery: String?
   var hasShown: Bool = false
   var isClosed: Bool = false
   /// What was left of the timeout at `countingSince`, or is left while the timer is held.

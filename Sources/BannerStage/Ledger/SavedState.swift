@@ -33,6 +33,7 @@ package struct SavedState {
   /// When it was saved, by the wall clock and by the monotonic one. Release 1.0 saved neither.
   var savedAt: (unix: Time, monotonic: Time)?
   var history: [Item] = []
+  var deliveries: [Delivery] = []
   var pages: [BarPage] = []
   var isPaused: Bool = false
   var isCenterLocked: Bool = false
@@ -54,6 +55,7 @@ package struct SavedState {
     next.isCenterLocked = try fields.value("center-locked", Bool.init(parsing:)) ?? isCenterLocked
     next.nextSeq = try fields.value("next-seq") { try Int(parsing: $0, in: 1...1 << 53) } ?? nextSeq
     next.events += fields["events"]?.items.compactMap(BannerEvent.init(json:)) ?? []
+    next.deliveries += (fields["deliveries"]?.members ?? []).map { Delivery(name: $0.name, bannerID: $0.value.text) }
     next.boot = try fields.value("boot") { $0 } ?? boot
     if let unix = try fields.time("saved-at"), let monotonic = try fields.time("uptime") {
       next.savedAt = (unix, monotonic)
@@ -66,6 +68,7 @@ package struct SavedState {
       "version": Self.version, "next_id": nextID, "paused": isPaused, "center_locked": isCenterLocked,
       "bar": pages.map(\.json), "banners": banners.map(\.json), "next_seq": nextSeq, "boot": boot,
       "saved_at": savedAt?.unix.seconds, "uptime": savedAt?.monotonic.seconds, "events": events,
+      "deliveries": JSON.object(deliveries.map { JSON.Member(name: $0.name, value: $0.bannerID?.json ?? .null) }),
     ])
   }
 
@@ -122,6 +125,8 @@ extension Ledger {
     state.isPaused = isPaused
     state.isCenterLocked = isCenterLocked
     state.pages = barPages
+    // A timed banner does not outlive the daemon, so its sender may as well send it again.
+    state.deliveries = deliveries.filter { $0.bannerID.flatMap(find(id:))?.styled.isAlarm ?? true }
     state.savedAt = (epoch + now, now)
     state.banners = live.filter(\.styled.isAlarm).sorted { $0.serial < $1.serial }.map { banner in
       var item = SavedState.Item(
@@ -172,6 +177,7 @@ extension Ledger {
       queue.insert(banner)
       noteArrival(of: banner)
     }
+    for delivery in state.deliveries { noteDelivery(delivery.name, bannerID: delivery.bannerID) }
     numbering.resume(at: state.nextID)
     barPages = Array(state.pages.prefix(Limits.barPages))
     isCenterLocked = state.isCenterLocked

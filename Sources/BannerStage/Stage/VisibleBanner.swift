@@ -84,7 +84,10 @@ struct VisibleBanner {
       if currentLook(at: context.now) != look { refresh(context: context) }
       return
     }
-    if styled.banner.actions != live.styled.banner.actions {
+    // A picture that comes late moves the buttons.
+    let movesButtons = styled.pictures.imageShape != live.styled.pictures.imageShape
+    if movesButtons { lastShifted = context.now }
+    if movesButtons || styled.banner.actions != live.styled.banner.actions {
       grip?.mayPress = false
       grip?.pressed = nil
     }

@@ -73,6 +73,18 @@ package final class Engine {
     return incoming
   }
 
+  /// A new picture for a live banner takes the same steps as a banner, so that it is decoded at the size that is drawn.
+  package func submit(picture file: Descriptor?, as slot: ImageSlot, id: String, delivery: String) throws
+    -> IncomingBanner
+  {
+    guard let file else { throw Problem("picture: no descriptor came with the line") }
+    var incoming = IncomingBanner(banner: try ledger.banner(id: id, delivery: delivery), files: [slot: file])
+    for other in ImageSlot.allCases where incoming.banner.source(of: other) != nil { incoming.banner[other] = nil }
+    incoming.banner[slot] = ImageSource.data("").textOnceDecoded
+    incoming.amendment = (id, slot, delivery)
+    return incoming
+  }
+
   private func withUsualUrgency(_ given: Banner) -> Banner {
     let settings = ledger.settings
     guard !given.isUrgencyGiven, settings.style(named: settings.styleName(for: given)).isExclusive else { return given }
@@ -142,14 +154,25 @@ package final class Engine {
 
   /// Puts a prepared banner in the ledger. One that a rule skips has no arrival.
   package func show(_ prepared: IncomingBanner, warnings: inout [String]) throws -> (id: String, arrival: Arrival?) {
-    guard !prepared.isSkipped else { return (prepared.banner.id ?? ledger.assignID(), nil) }
+    guard !prepared.isSkipped else {
+      warnings += prepared.warnings
+      return (prepared.banner.id ?? ledger.assignID(), nil)
+    }
     var incoming = prepared
     // The large image is the first to go.
     for slot in ImageSlot.allCases.reversed() where incoming.pictures[slot] != nil {
-      if ledger.makeRoom(forPicture: incoming.pictures.byteCount, replacing: incoming.banner.id) { break }
+      if ledger.makeRoom(
+        forPicture: incoming.pictures.byteCount, replacing: incoming.amendment?.id ?? incoming.banner.id)
+      {
+        break
+      }
       incoming.drop(slot, because: "live banners hold \(Limits.keptImageBytes >> 20) MiB of images already")
     }
     warnings += incoming.warnings
+    if let (id, slot, delivery) = incoming.amendment {
+      if let picture = incoming.pictures[slot] { try stages.setPicture(picture, as: slot, id: id, delivery: delivery) }
+      return (id, Arrival(id: id, isReplacement: false))
+    }
     let arrival = try stages.show(incoming.banner, pictures: incoming.pictures)
     warnings += fontWarnings(for: incoming.banner)
     let outputs = stages.stages.map(\.name)
@@ -190,6 +213,7 @@ package final class Engine {
     case .screenshot: return try screenshotJob()()
     // These are about whoever runs the engine, who answers them.
     case .status, .watch, .watchInDetail, .reload: break
+    case .picture: throw Problem("picture is only for kiosk-notify-bridge, and a running daemon")
     case .attach: throw Problem("attach is only for kiosk-notify session, and a running daemon")
     case .wait, .snapshot, .touch:
       throw Problem("wait, snapshot and touch are only for scripts given to kiosk-notify replay")

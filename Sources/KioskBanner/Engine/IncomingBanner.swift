@@ -9,6 +9,9 @@ package struct IncomingBanner {
   /// The images that a rule gave, which are then the config's and may be any file.
   var trusted: [ImageSlot] = []
 
+  /// With this, only that picture of a live banner changes.
+  var amendment: (id: String, slot: ImageSlot, delivery: String)?
+
   /// The images that have yet to be decoded.
   var pendingImages: [(slot: ImageSlot, source: ImageSource)] {
     guard !isSkipped, banner.icon != nil || banner.image != nil else { return [] }
@@ -19,7 +22,8 @@ package struct IncomingBanner {
 
   package var hasPendingImage: Bool { !pendingImages.isEmpty }
 
-  package mutating func skip() {
+  package mutating func skip(because reason: String? = nil) {
+    warnings = reason.map { [$0] } ?? []
     isSkipped = true
     files = [:]
   }

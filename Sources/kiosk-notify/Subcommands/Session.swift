@@ -67,7 +67,7 @@ private final class Attacher {
         let server = try ServerSocket(to: system)
         serverLastSeen = .now
         let fresh = try Client(directory: directory)
-        try fresh.request(.attach(server.offer), attaching: Attachments(socket: server.socket))
+        try fresh.request(.attach(server.offer), attaching: Attachments(file: server.socket))
         client = fresh
         said = []
         return true

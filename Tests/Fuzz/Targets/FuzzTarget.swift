@@ -2,7 +2,7 @@ import BannerDaemon
 
 /// The parsers that we wrote, each given any bytes. Beyond not crashing, each checks what must hold of its result.
 package enum FuzzTarget: String, CaseIterable, Sendable {
-  case framing, json, ini, values, exif, state, text, shim
+  case framing, json, ini, values, exif, state, text, shim, webhook, spool
 
   private static let config: Config = {
     var config = Config.builtIn
@@ -47,7 +47,8 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
       }
     case .values:
       _ = (
-        try? Time(parsing: text), try? Size(parsing: text), try? Length(parsing: text),
+        try? Time.unixSeconds(parsing: text), try? DailySpan(parsing: text), try? Time(parsing: text),
+        try? Size(parsing: text), try? Length(parsing: text),
         text.matches(glob: String(text.reversed()))
       )
       if let color = try? Color(parsing: text) {
@@ -69,6 +70,8 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
         for document in [saved.liveDocument, saved.historyDocument] { try again.read(document.lineBytes) }
         _ = (try? stage.show(Banner(title: "New")), stage.historyListing(epoch: .zero))
       }
+    case .webhook: try fuzzWebhooks(with: bytes)
+    case .spool: try fuzzSpool(with: bytes)
     case .shim: try fuzzShim(with: bytes)
     case .text:
       let parts = String(text.dropFirst()).parted(at: "|") ?? (text, "")

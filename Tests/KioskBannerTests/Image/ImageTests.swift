@@ -65,8 +65,8 @@ struct ImageTests {
     let painter = Painter(fonts: FontCatalog(files: dejaVu))
     let screen = Screen(size: Size(width: 800, height: 600))
     let starts = ["info", "card"].map { name in
-      CardLayout(
-        CardContent(Banner(title: "Hello"), style: Config.builtIn.settings.style(named: name), screen: screen),
+      CardLayout.best(
+        for: CardContent(Banner(title: "Hello"), style: Config.builtIn.settings.style(named: name), screen: screen),
         painter: painter
       ).text.title.frame.x
     }

@@ -1,24 +1,24 @@
 /// An INI file as people save it, cut into sections and values.
 package struct INI {
   package struct Value {
-    let key: String
-    let text: String
+    package let key: String
+    package let text: String
     /// As it was written, with its quotes and any comment.
-    let raw: String
-    let line: Int
+    package let raw: String
+    package let line: Int
   }
 
   package struct Section {
     /// The first word of the heading, in keyword form, and the rest.
-    let kind: String
-    let name: String
-    let line: Int
-    var values: [Value] = []
+    package let kind: String
+    package let name: String
+    package let line: Int
+    package var values: [Value] = []
   }
 
-  private(set) var sections: [Section] = []
-  private(set) var problems: [ConfigProblem] = []
-  private(set) var warnings: [ConfigProblem] = []
+  package private(set) var sections: [Section] = []
+  package private(set) var problems: [ConfigProblem] = []
+  package private(set) var warnings: [ConfigProblem] = []
 
   package init(_ bytes: [UInt8]) {
     let migrated = LegacyEncoding.migrate(bytes)

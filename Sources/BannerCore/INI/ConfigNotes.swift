@@ -1,17 +1,25 @@
 /// What is found while a config is read. A problem costs its line, or its rule. A warning costs nothing: it says what
 /// a line that is legal, but will surprise, is going to do.
-struct ConfigNotes {
+package struct ConfigNotes {
   /// For each key that takes a time, the number of milliseconds below which one with no unit gets a warning.
-  private static let shortestBareTimes: [String: Double] = ["timeout": 500, "max-wait": 1000, "animation-time": 5]
+  private static let shortestBareTimes: [String: Double] = [
+    "timeout": 500, "max-wait": 1000, "animation-time": 5, "max-age": 1000,
+  ]
 
-  var problems: [ConfigProblem] = []
-  var warnings: [ConfigProblem] = []
+  package var problems: [ConfigProblem] = []
+  package var warnings: [ConfigProblem] = []
 
-  mutating func refuse(_ message: String, at line: Int) { problems.append(ConfigProblem(line: line, message: message)) }
-  mutating func warn(_ message: String, at line: Int) { warnings.append(ConfigProblem(line: line, message: message)) }
+  package init() {}
+
+  package mutating func refuse(_ message: String, at line: Int) {
+    problems.append(ConfigProblem(line: line, message: message))
+  }
+  package mutating func warn(_ message: String, at line: Int) {
+    warnings.append(ConfigProblem(line: line, message: message))
+  }
 
   /// Runs `read` for a value whose key is one of `keys`, and notes what goes wrong.
-  mutating func attempt(_ value: INI.Value, keys: [String], _ read: () throws -> Void) {
+  package mutating func attempt(_ value: INI.Value, keys: [String], _ read: () throws -> Void) {
     guard keys.contains(value.key) else {
       return refuse("unknown key \(value.key.quoted)\(value.key.suggestion(among: keys))", at: value.line)
     }

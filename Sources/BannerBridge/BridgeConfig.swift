@@ -1,0 +1,104 @@
+import Glibc
+
+/// `bridge.ini`. A part is off unless its section is there.
+package struct BridgeConfig {
+  package struct MQTT {
+    package var host: String = "localhost"
+    package var givenPort: Int?
+    package var username: String?
+    package var password: String?
+    package var caFile: String?
+    package var device: String = Files.text("/proc/sys/kernel/hostname") ?? "kiosk"
+    package var announces: Bool = true
+
+    package var port: Int { givenPort ?? (caFile == nil ? 1883 : 8883) }
+  }
+
+  package struct HTTP {
+    package var host: String = "127.0.0.1"
+    package var port: Int = 8477
+    package var token: String?
+  }
+
+  package static let usualPath: String = "/etc/kiosk-notify/bridge.ini"
+  package static let keys: [String: [String]] = [
+    "mqtt": ["host", "port", "username", "password-file", "ca-file", "device", "discovery", "max-age"],
+    "http": ["listen", "token-file"], "images": ["allow"],
+  ]
+
+  package private(set) var mqtt: MQTT?
+  package private(set) var http: HTTP?
+  package private(set) var allowedURLs: [String] = []
+  /// Nil for no limit.
+  package private(set) var maxAge: Time? = .seconds(60)
+  package private(set) var warnings: [String] = []
+
+  /// It throws for any mistake, as a bridge that is half set up might be open to anyone.
+  package init(path: String) throws {
+    let ini = INI(try Files.read(path, limit: 1 << 20))
+    let directory = Files.realPath(path.parentPath) ?? path.parentPath
+    var notes = ConfigNotes()
+    for section in ini.sections {
+      guard let keys = Self.keys[section.kind] else {
+        notes.refuse(
+          "unknown section \(section.kind.quoted)\(section.kind.suggestion(among: Array(Self.keys.keys)))",
+          at: section.line)
+        continue
+      }
+      if section.kind == "mqtt" { mqtt = mqtt ?? MQTT() }
+      if section.kind == "http" { http = http ?? HTTP() }
+      for value in section.values {
+        notes.attempt(value, keys: keys) {
+          if !value.text.isEmpty { try set(value.key, to: value.text, directory: directory) }
+        }
+      }
+    }
+    // A line that cannot be read may be a secret that was pasted in, so it is not quoted.
+    for problem in ini.problems {
+      notes.refuse("this is neither KEY = VALUE nor a [section], or a quote is left open", at: problem.line)
+    }
+    func describe(_ note: ConfigProblem) -> String { "\(path.printable):\(note.line): \(note.message)" }
+    guard notes.problems.isEmpty else {
+      throw Problem(notes.problems.sorted { $0.line < $1.line }.map(describe).joined(separator: "\n"))
+    }
+    warnings = (ini.warnings + notes.warnings).map(describe)
+    if mqtt?.password != nil, mqtt?.username == nil {
+      throw Problem("\(path.printable): password-file needs a username")
+    }
+  }
+
+  private mutating func set(_ key: String, to text: String, directory: String) throws {
+    switch key {
+    case "host": mqtt?.host = text
+    case "port": mqtt?.givenPort = try Int(parsing: text, in: 1...65535)
+    case "username": mqtt?.username = text
+    case "password-file": mqtt?.password = try Self.secret(in: text.resolved(from: directory))
+    case "ca-file":
+      _ = try Files.read(text.resolved(from: directory))
+      mqtt?.caFile = text.resolved(from: directory)
+    case "device":
+      guard text != "all", text.utf8.count <= 64, text == text.printable, !text.contains(where: "/+#".contains) else {
+        throw Problem(value: text, expected: "a short name other than all, with no /, + or #")
+      }
+      mqtt?.device = text
+    case "discovery": mqtt?.announces = try Bool(parsing: text)
+    case "max-age": maxAge = try (Timeout.parse(text) ?? .after(.seconds(60))).span
+    case "listen":
+      guard let colon = text.lastIndex(of: ":"), colon > text.startIndex else {
+        throw Problem(value: text, expected: "an address and a port, such as 127.0.0.1:8477 or [::]:8477")
+      }
+      http?.host = text[..<colon].filter { $0 != "[" && $0 != "]" }
+      http?.port = try Int(parsing: String(text[colon...].dropFirst()), in: 1...65535)
+    case "token-file": http?.token = try Self.secret(in: text.resolved(from: directory))
+    default: allowedURLs += text.split { $0 == "," || $0.isWhitespace }.map { String($0.filter { $0 != "\"" }) }
+    }
+  }
+
+  /// Editors leave a byte-order mark and a line end.
+  private static func secret(in path: String) throws -> String {
+    let text = String(decoding: try Files.read(path, limit: 1 << 20), as: UTF8.self)
+    let secret = String(text.unicodeScalars.filter { $0 != "\u{FEFF}" }).trimmed
+    guard !secret.isEmpty else { throw Problem("\(path.printable) is empty") }
+    return secret
+  }
+}

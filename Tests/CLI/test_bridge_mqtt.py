@@ -1,0 +1,150 @@
+"""The bridge beside a real broker."""
+
+import json
+import subprocess
+import time
+
+from bridge import Bridged, BridgedDesktop
+from kiosk import TOP, until, wakeups
+
+
+class Messages(Bridged):
+    def setUp(self):
+        super().setUp()
+        self.start_broker()
+        self.start()
+
+    def test_one_message_is_one_command_and_text_is_never_one(self):
+        self.start_bridge(self.mqtt)
+        replies = self.subscribe("kiosk-notify/hall/reply")
+        self.publish("lobby/text", "For another kiosk")
+        self.publish("hall/command", '{"title":\n"Wrapped","timeout":0}')
+        self.publish("all/command", ' {"title":"Spaced","timeout":0}')
+        self.publish("all/text", '{"cmd":"pause"}')
+        self.publish("hall/command", '{"cmd":"screenshot"}')
+        self.publish("hall/command", '{"title":')
+        self.fence()
+        self.assertEqual(self.everything_shown(), ["Spaced", "Wrapped", '{"cmd":"pause"}'])
+        self.assertFalse(self.status()["paused"])
+        replies.containing("screenshot is not allowed")
+
+    def test_a_retained_doorbell_rings_once(self):
+        self.publish("hall/text", "Ding", "--retain")
+        self.start_bridge(self.mqtt)
+        self.fence()
+        self.bridge.stop(9)
+        self.start_bridge(self.mqtt)
+        self.broker.stop()
+        self.start_broker()
+        self.fence()
+        self.assertEqual(self.everything_shown(), ["Ding"])
+        self.publish("hall/text", "Ding", "--retain")
+        self.fence()
+        self.assertEqual(self.everything_shown(), ["Ding", "Ding"])
+
+    def test_a_broker_that_forgot_us_does_not_ring_the_retained_doorbell_again(self):
+        self.start_bridge(self.mqtt)
+        self.publish("hall/text", "Ding", "--retain")
+        self.fence()
+        self.bridge.stop()
+        self.publish("elsewhere", "This ends the bridge's session", "-i", "kiosk-notify-bridge-hall")
+        self.start_bridge(self.mqtt)
+        self.fence()
+        self.assertEqual(self.everything_shown(), ["Ding"])
+
+    def test_a_doorbell_that_waited_too_long_is_dropped_and_alarms_are_kept(self):
+        self.daemon.stop()
+        self.start("[rule smoke]\nmatch-title = Smoke*\nurgency = critical\n")
+        self.start_bridge(self.mqtt + "max-age = 1s\n").stop()
+        self.publish("hall/command", {"title": "Doorbell", "timeout": "1m", "actions": ["open=Open"]})
+        self.publish("hall/command", {"title": "Freezer", "timeout": 0})
+        self.publish("hall/text", "Smoke")
+        time.sleep(2.5)
+        self.start_bridge(self.mqtt + "max-age = 1s\n")
+        self.publish("hall/command", {"title": "Fresh", "timeout": "1m"})
+        self.fence()
+        self.assertCountEqual(self.titles(), ["Freezer", "Smoke", "Fresh"])
+
+    def test_a_doorbell_that_waited_a_moment_rings(self):
+        self.start_bridge(self.mqtt).stop(9)
+        self.publish("hall/command", {"id": "door", "title": "Doorbell", "timeout": "1m"})
+        self.start_bridge(self.mqtt)
+        self.assertEqual(self.banner("door")["title"], "Doorbell")
+
+    def test_availability_and_status_follow_the_daemon_and_the_bridge(self):
+        self.start_bridge(self.mqtt)
+        seen, status = self.subscribe("kiosk-notify/hall/availability"), self.subscribe("kiosk-notify/hall/status")
+        self.ask(title="Smoke", urgency="critical")
+        status.containing('"alarms":1')
+        for change, word in ((self.daemon.stop, "offline"), (self.start, "online"), (self.bridge.kill, "offline")):
+            change()
+            until(lambda word=word: seen.all[-1:] == [word], word)
+
+    def test_it_sleeps_while_nothing_happens(self):
+        self.start_bridge(self.mqtt + self.http)
+        time.sleep(3)
+        before = wakeups(self.bridge.pid)
+        time.sleep(5)
+        self.assertLessEqual(wakeups(self.bridge.pid) - before, 2)
+
+    def test_the_script_has_help(self):
+        self.assertIn("Usage:", self.run_cli("--help", binary=TOP / "Config/mqtt/kiosk-notify-mqtt").stdout)
+
+
+class Presses(BridgedDesktop):
+    def setUp(self):
+        super().setUp()
+        self.start_bridge(self.mqtt)
+        self.events = self.subscribe("kiosk-notify/hall/event")
+        self.publish("hall/command", {"id": "door", "title": "Door", "timeout": 0, "actions": ["open=Open"]})
+
+    def presses(self):
+        self.events.containing('"reason":"action"')
+        return [event["key"] for event in map(json.loads, self.events.all) if event["event"] == "action"]
+
+    def test_a_text_and_a_press_just_after_a_crash_are_delivered(self):
+        self.banner("door")
+        self.daemon.stop(9)
+        self.publish("hall/text", "Meanwhile")
+        self.start_daemon()
+        self.press_button("door")
+        self.assertEqual(self.presses(), ["open"])
+        until(lambda: self.everything_shown() == ["Door", "Meanwhile"], "the text")
+
+    def test_a_press_while_the_bridge_and_the_broker_are_away_is_delivered(self):
+        self.banner("door")
+        self.bridge.stop(9)
+        self.broker.stop()
+        self.press_button("door")
+        self.daemon.stop(9)
+        self.start_daemon()
+        self.start_bridge(self.mqtt)
+        time.sleep(1)
+        self.bridge.stop(9)
+        self.start_broker()
+        self.start_bridge(self.mqtt)
+        self.assertEqual(self.presses(), ["open"])
+
+
+class Secrets(Bridged):
+    def make_certificate(self, name):
+        command = f"openssl req -x509 -newkey rsa:2048 -nodes -subj /CN={name} -addext subjectAltName=IP:127.0.0.1"
+        files = ["-keyout", name + ".key", "-out", name + ".pem"]
+        subprocess.run(command.split() + files, cwd=self.folder, capture_output=True, check=True)
+
+    def test_tls_and_a_password(self):
+        self.make_certificate("broker")
+        self.make_certificate("stranger")
+        subprocess.run(["mosquitto_passwd", "-c", "-b", self.folder / "users", "kiosk", "s3cret"], check=True)
+        self.start_broker("certfile broker.pem\nkeyfile broker.key\npassword_file users\n")
+        self.place += ["--cafile", self.folder / "broker.pem", "-u", "kiosk", "-P", "s3cret"]
+        self.start()
+        config = self.mqtt + "username = kiosk\npassword-file = password\nca-file = %s.pem\n"
+        for password, authority, cause in (("wr0ng", "broker", "authorized"), ("s3cret", "stranger", "TLS")):
+            (self.folder / "password").write_text(password + "\r\n")
+            self.start_bridge(config % authority).log.containing(cause)
+            self.bridge.stop()
+            self.assertNotIn(password, "".join(self.bridge.log.all))
+        self.start_bridge(config % "broker")
+        self.publish("hall/command", {"id": "long", "title": "Over TLS", "timeout": 0, "padding": "x" * 100_000})
+        self.assertEqual(self.banner("long")["title"], "Over TLS")

@@ -1,0 +1,104 @@
+"""The bridge, and a broker of the test's own on loopback."""
+
+import http.client
+import json
+import socket
+import subprocess
+import time
+
+from desktop import Desktop, Sway
+from kiosk import BINARY, PATIENCE, Case, middle, until
+
+BRIDGE = BINARY + "-bridge"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return spare.getsockname()[1]
+
+
+class Bridged(Case):
+    def setUp(self):
+        super().setUp()
+        self.http_port, self.broker_port = free_port(), free_port()
+        self.place = ["-h", "127.0.0.1", "-p", str(self.broker_port)]
+        self.http = f"[http]\nlisten = 127.0.0.1:{self.http_port}\n"
+        self.mqtt = f"[mqtt]\nhost = 127.0.0.1\nport = {self.broker_port}\ndevice = hall\n"
+
+    def start_bridge(self, config):
+        (self.folder / "bridge.ini").write_text(config)
+        self.bridge = self.spawn(BRIDGE, "--config", "bridge.ini", env={"STATE_DIRECTORY": str(self.folder / "spool")})
+        until(lambda: self.bridge.out.all or self.bridge.poll() is not None, "the bridge")
+        self.assertEqual(self.bridge.out.all, ["ready"], self.bridge.log.all)
+        return self.bridge
+
+    def start_broker(self, settings="allow_anonymous true\n"):
+        """It saves each change at once, so that it may be killed."""
+        (self.folder / "broker.conf").write_text(
+            f"listener {self.broker_port} 127.0.0.1\nuser root\nlog_type all\nmax_queued_messages 0\n"
+            f"persistence true\npersistence_location {self.folder}/\nautosave_on_changes true\nautosave_interval 1\n"
+            + settings
+        )
+        self.broker = self.spawn("/usr/sbin/mosquitto", "-c", "broker.conf")
+        self.broker.log.containing("running")
+
+    def publish(self, topic, payload, *flags):
+        text = payload if isinstance(payload, str) else json.dumps(payload)
+        command = ["mosquitto_pub", *self.place, "-q", "1", "-t", "kiosk-notify/" + topic, "-s", *flags]
+        subprocess.run(command, input=text, text=True, check=True, timeout=PATIENCE)
+
+    def subscribe(self, topic):
+        """A lasting session, so that it misses nothing if the broker restarts."""
+        name = f"listener-{free_port()}"
+        lines = self.spawn("mosquitto_sub", *self.place, "-q", "1", "-c", "-i", name, "-t", topic).out
+        self.broker.log.containing(f"SUBACK to {name}")
+        return lines
+
+    def fence(self):
+        """Returns once the daemon has all that was published before."""
+        name = f"fence-{free_port()}"
+        self.publish("hall/command", {"id": name, "title": name, "timeout": 0, "transient": True})
+        self.banner(name)
+        self.ask(cmd="dismiss", id=name)
+
+    def request(self, path, body=None, **headers):
+        """Returns the status and the JSON of the answer."""
+        connection = http.client.HTTPConnection("127.0.0.1", self.http_port, timeout=PATIENCE)
+        data = json.dumps(body) if isinstance(body, dict) else body
+        try:
+            names = {name.replace("_", "-"): value for name, value in headers.items()}
+            connection.request("GET" if body is None else "POST", path, data, names)
+            answer = connection.getresponse()
+            return answer.status, json.loads(answer.read())
+        finally:
+            connection.close()
+
+    def notify(self, **fields):
+        status, reply = self.request("/notify", fields)
+        self.assertEqual(status, 200, reply)
+        return reply
+
+    def everything_shown(self):
+        """The title of each banner that lives or has lived, as often as it came."""
+        banners = self.banners() + self.ask(cmd="history")["history"]
+        return sorted(banner["title"] for banner in banners for _ in range(banner["count"]))
+
+
+class BridgedDesktop(Bridged, Desktop):
+    """With a screen whose buttons can be pressed."""
+
+    def setUp(self):
+        super().setUp()
+        self.start_broker()
+        self.desktop = Sway(self)
+        self.start_daemon()
+        self.start_session()
+
+    def start_daemon(self):
+        self.start(self.hardware + "[style card]\nanimation = none\n")
+
+    def press_button(self, id):
+        frame = until(lambda: self.banner(id)["actions"][0].get("frame"), "the button")
+        # A button ignores a press that comes as it appears.
+        time.sleep(0.5)
+        self.press(middle(frame))
