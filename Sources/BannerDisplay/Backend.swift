@@ -46,11 +46,17 @@ package protocol Output: AnyObject {
   /// It is given each touch, in the viewer's pixels, and says whether the finger is ours or the app's.
   var onTouch: (Touch) -> Bool { get set }
 
+  /// Where it would have the cards of this scene drawn, so that it can show them with no copy.
+  func memory(for scene: Scene) -> (any PictureMemory)?
   /// When a frame drawn now would be seen; nil if it is too soon for one, and then the loop is woken in time.
   func beginFrame(at now: Time) -> Time?
   /// Shows `frame`, which stays as it is until the next one begins. `extent` holds all that it may soon cover, and is
   /// empty once there is nothing to show. It and `touchable` are in the viewer's pixels.
   func present(_ frame: Frame, damage: Damage, extent: Rect, touchable: [Rect], at now: Time)
+}
+
+extension Output {
+  package func memory(for scene: Scene) -> (any PictureMemory)? { nil }
 }
 
 /// A band from the nearer edge, in thirds of the screen, so that what holds it seldom has to grow.

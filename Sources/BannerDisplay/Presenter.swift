@@ -58,7 +58,7 @@ package final class Presenter {
       stage.findTouchable(&view.touchable, at: time)
       view.damage.clear()
       view.damage.add(changesFrom: view.shown, to: view.scene, rotation: rotation)
-      view.frame.load(view.scene, rotation: rotation)
+      view.frame.load(view.scene, rotation: rotation, memory: view.output.memory(for: view.scene))
       let extent = view.scene.layers.reduce(stage.reach) { $0.union($1.visible) }
       view.output.present(view.frame, damage: view.damage, extent: extent, touchable: view.touchable, at: now)
       swap(&view.scene, &view.shown)

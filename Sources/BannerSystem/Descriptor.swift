@@ -139,9 +139,9 @@ package final class Mapping {
   package let base: UnsafeMutableRawPointer
   package let size: Int
 
-  /// Maps a file shared, or with no descriptor, zeroed memory.
-  package init(_ descriptor: Int32?, size: Int, offset: Int = 0) throws {
-    let flags = descriptor == nil ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED
+  /// Maps a file shared, or with no descriptor, zeroed memory. `populates` saves a fault for each page.
+  package init(_ descriptor: Int32?, size: Int, offset: Int = 0, populates: Bool = false) throws {
+    let flags = (descriptor == nil ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED) | (populates ? MAP_POPULATE : 0)
     guard let address = mmap(nil, size, PROT_READ | PROT_WRITE, flags, descriptor ?? -1, offset), address != MAP_FAILED
     else { throw SystemError("mmap") }
     base = address

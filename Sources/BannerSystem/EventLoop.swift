@@ -7,6 +7,10 @@ package final class EventLoop {
     package let rawValue: UInt32
     package init(rawValue: UInt32) { self.rawValue = rawValue }
 
+    package init(reads: Bool, writes: Bool) {
+      rawValue = (reads ? EPOLLIN.rawValue : 0) | (writes ? EPOLLOUT.rawValue : 0)
+    }
+
     package static let reading: Interest = Interest(rawValue: EPOLLIN.rawValue)
     package static let writing: Interest = Interest(rawValue: EPOLLOUT.rawValue)
     package static let peerClosed: Interest = Interest(rawValue: EPOLLRDHUP.rawValue)

@@ -2,7 +2,8 @@
 final class Globals {
   /// The newest version of each that we understand.
   private static let versions: [String: Int] = [
-    "wl_compositor": 4, "wl_shm": 1, "wl_output": 4, "wl_seat": 5, "wp_viewporter": 1, "xdg_wm_base": 1,
+    "wl_compositor": 4, "wl_subcompositor": 1, "wl_shm": 1, "wl_output": 4, "wl_seat": 5, "wp_viewporter": 1,
+    "xdg_wm_base": 1,
     "zxdg_output_manager_v1": 3, "zwlr_layer_shell_v1": 1, "zwlr_output_power_manager_v1": 1,
   ]
   /// No machine has more outputs or seats than this.
@@ -11,6 +12,8 @@ final class Globals {
   let display: Proxy
   private(set) var screens: [WaylandScreen] = []
   private(set) var seats: [Seat] = []
+  /// It rises whenever a global comes or goes, or a screen changes.
+  private(set) var revision: Int = 0
   var onSeat: (Seat) -> Void = { _ in }
   private let registry: Proxy
   private var singletons: [String: Proxy] = [:]
@@ -19,6 +22,7 @@ final class Globals {
     display = Proxy(displayOf: connection)
     registry = display.make("wl_registry", by: "get_registry", .new)
     registry.onEvent = { [unowned self] event in
+      revision += 1
       let number = event.unsigned(0)
       if event.name == "global" { return add(event.text(1), number: number, version: event.unsigned(2)) }
       screens.removeAll { $0.number == number }
@@ -27,6 +31,7 @@ final class Globals {
   }
 
   var compositor: Proxy? { singletons["wl_compositor"].flatMap { $0.version >= 4 ? $0 : nil } }
+  var subcompositor: Proxy? { singletons["wl_subcompositor"] }
   var sharedMemory: Proxy? { singletons["wl_shm"] }
   var viewporter: Proxy? { singletons["wp_viewporter"] }
   var layerShell: Proxy? { singletons["zwlr_layer_shell_v1"] }
@@ -38,7 +43,7 @@ final class Globals {
     let version = min(known, offered)
     let proxy = registry.make(name, version: version, by: "bind", .number(number), .text(name), .number(version), .new)
     switch name {
-    case "wl_output": screens.append(WaylandScreen(proxy, number: number))
+    case "wl_output": screens.append(WaylandScreen(proxy, number: number) { [unowned self] in revision += 1 })
     case "wl_seat":
       let seat = Seat(proxy, number: number)
       seats.append(seat)

@@ -3,7 +3,10 @@ package final class WaylandBackend: WindowBackend {
   package let link: ServerLink = ServerLink(server: "the compositor")
   package private(set) var outputs: [any Output] = []
   package var options: WindowOptions {
-    didSet { if options.takesTouch != oldValue.takesTouch { clear() } }
+    didSet {
+      followedRevision = nil
+      if options.takesTouch != oldValue.takesTouch { clear() }
+    }
   }
 
   private let connection: WaylandConnection
@@ -11,6 +14,8 @@ package final class WaylandBackend: WindowBackend {
   private var watch: EventLoop.Watch?
   /// Those that are chosen and switched on, whether or not the compositor is showing them.
   private var all: [WaylandOutput] = []
+  /// The revision of the globals that `all` was chosen from.
+  private var followedRevision: Int?
   private var trouble: Outage?
   /// The `sync` that is awaited.
   private var question: Proxy?
@@ -117,7 +122,11 @@ package final class WaylandBackend: WindowBackend {
   private func updateOutputs(isWanted: Bool) {
     if options.backdrop != nil, all.first?.health == .closed { return link.fail(ServerLink.windowClosed) }
     // One that is silent is kept while there is something to show, as it will hear when the screen is back.
-    let kept = all.filter { $0.health == .showing || ($0.health == .silent && isWanted) }
+    func isKept(_ output: WaylandOutput) -> Bool { output.health == .showing || (output.health == .silent && isWanted) }
+    defer { outputs = all.filter { $0.health == .showing } }
+    guard followedRevision != globals.revision || !all.allSatisfy(isKept) else { return }
+    followedRevision = globals.revision
+    let kept = all.filter(isKept)
     let wanted = wantedGeometries()
     let old = all
     all = wanted.map { geometry, screen in
@@ -128,7 +137,6 @@ package final class WaylandBackend: WindowBackend {
       if case .failed(let outage) = gone.health { link.fail(outage) }
       gone.unmap()
     }
-    outputs = all.filter { $0.health == .showing }
   }
 
   private func wantedGeometries() -> [(Geometry, WaylandScreen?)] {
@@ -144,6 +152,7 @@ package final class WaylandBackend: WindowBackend {
   package func clear() {
     for output in all { output.unmap() }
     all = []
+    followedRevision = nil
     outputs = []
   }
 }

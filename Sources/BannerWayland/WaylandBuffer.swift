@@ -9,8 +9,13 @@ final class WaylandBuffer {
   /// What has changed since it was last drawn.
   var stale: Damage = Damage()
 
-  init(size: Size, sharedMemory: Proxy) throws {
-    pixels = try SharedPixels(area: Rect(size: size))
+  convenience init(size: Size, sharedMemory: Proxy) throws {
+    self.init(try SharedPixels(area: Rect(size: size)), sharedMemory: sharedMemory)
+  }
+
+  init(_ pixels: SharedPixels, sharedMemory: Proxy) {
+    self.pixels = pixels
+    let size = pixels.area.size
     let pitch = pixels.surface.pitch
     let pool = sharedMemory.make(
       "wl_shm_pool", by: "create_pool", .new, .file(pixels.file), .number(pitch * size.height))

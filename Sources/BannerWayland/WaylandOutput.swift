@@ -26,7 +26,9 @@ final class WaylandOutput: Output {
 
   private unowned let globals: Globals
   private let options: WindowOptions
+  /// The surface has one of these if we blend the frame, and the blank one if its cards are subsurfaces.
   private var buffers: [WaylandBuffer] = []
+  private var blank: WaylandBuffer?
   /// The frame callback that is awaited, and since when.
   private var callback: (proxy: Proxy?, since: Time)?
   private var frame: Frame?
@@ -67,6 +69,7 @@ final class WaylandOutput: Output {
   func unmap() {
     surface = nil
     callback = nil
+    blank = nil
     buffers = []
     sentTouchable = nil
     frame = nil
@@ -83,6 +86,13 @@ final class WaylandOutput: Output {
   }
 
   // MARK: Drawing
+
+  func memory(for scene: Scene) -> (any PictureMemory)? {
+    let isSimple = scene.layers.count <= CardSurfaces.most && scene.layers.allSatisfy { $0.card != nil }
+    return mayUseSubsurfaces && isSimple ? SharedMemory() : nil
+  }
+
+  private var mayUseSubsurfaces: Bool { screen != nil && CardSurfaces.arePossible(in: geometry, globals: globals) }
 
   func beginFrame(at now: Time) -> Time? {
     guard surface != nil else { return pacer.beginFrame(at: now) }
@@ -103,6 +113,7 @@ final class WaylandOutput: Output {
     guard let surface else { return map(units, at: now) }
     if units != surface.units {
       surface.resize(to: units)
+      blank = nil
       buffers = []
     }
     draw(at: now)
@@ -128,12 +139,28 @@ final class WaylandOutput: Output {
   private func draw(at now: Time) {
     guard let surface, let frame else { return }
     do {
-      if !damage.areas.isEmpty || buffers.isEmpty { try attach(frame, to: surface) }
+      if mayUseSubsurfaces, CardSurfaces.canShow(frame, on: info.size) {
+        try attachCards(of: frame, to: surface)
+      } else if !damage.areas.isEmpty || buffers.isEmpty {
+        try attach(frame, to: surface)
+      }
     } catch {
       health = .failed(Outage(error))
     }
     if touchable != sentTouchable, screen != nil { sendInputRegion(to: surface) }
     commit(surface, at: now)
+  }
+
+  private func attachCards(of frame: Frame, to surface: WaylandSurface) throws {
+    guard let sharedMemory = globals.sharedMemory else { return }
+    if blank == nil {
+      blank = try WaylandBuffer(size: Size(width: 1, height: 1), sharedMemory: sharedMemory)
+      surface.proxy.send("attach", .object(blank?.proxy), 0, 0)
+      surface.proxy.send("damage_buffer", 0, 0, 1, 1)
+      buffers = []
+    }
+    surface.show(frame.pieces, globals: globals)
+    damage.clear()
   }
 
   private func attach(_ frame: Frame, to surface: WaylandSurface) throws {
@@ -153,6 +180,8 @@ final class WaylandOutput: Output {
     }
     buffer.stale.clear()
     buffer.isBusy = true
+    blank = nil
+    surface.show([], globals: globals)
     surface.proxy.send("attach", .object(buffer.proxy), 0, 0)
     for area in damage.areas {
       surface.proxy.send("damage_buffer", .number(area.x), .number(area.y), .number(area.width), .number(area.height))

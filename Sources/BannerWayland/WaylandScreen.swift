@@ -36,7 +36,10 @@ final class WaylandScreen {
   /// Only one client may have this at a time, and `wlopm` needs it. So it is kept only until it has answered.
   private var power: Proxy?
 
-  init(_ proxy: Proxy, number: Int) {
+  private let onChange: () -> Void
+
+  init(_ proxy: Proxy, number: Int, onChange: @escaping () -> Void) {
+    self.onChange = onChange
     self.proxy = proxy
     self.number = number
     name = "output-\(number)"
@@ -54,7 +57,10 @@ final class WaylandScreen {
     guard power == nil else { return }
     power = manager.make("zwlr_output_power_v1", by: "get_output_power", .new, .object(proxy))
     // If someone else has it, nothing is known, and banners are not held back.
-    power?.onEvent = { [unowned self] in isOff = $0.name == "mode" && $0.unsigned(0) == 0 }
+    power?.onEvent = { [unowned self] in
+      isOff = $0.name == "mode" && $0.unsigned(0) == 0
+      onChange()
+    }
     if turningOn { power?.send("set_mode", 1) }
   }
 
@@ -80,6 +86,7 @@ final class WaylandScreen {
   }
 
   private func take(_ event: Proxy.Event) {
+    onChange()
     switch event.name {
     case "geometry": transform = event.signed(7)
     case "mode" where event.unsigned(0) & Self.currentMode != 0:

@@ -13,6 +13,7 @@ final class WaylandSurface {
   /// Its size in the compositor's units.
   private(set) var units: Size
   var onConfigure: () -> Void = {}
+  private var cards: CardSurfaces? = CardSurfaces()
   /// Those that give it its role, in the order of their making.
   private var roles: [Proxy] = []
   private var viewport: Proxy?
@@ -34,6 +35,7 @@ final class WaylandSurface {
 
   /// A role must be destroyed before what it was made from.
   deinit {
+    cards = nil
     viewport = nil
     while !roles.isEmpty { roles.removeLast() }
   }
@@ -44,6 +46,9 @@ final class WaylandSurface {
     if isLayer { roles[0].send("set_size", .number(units.width), .number(units.height)) }
     viewport?.send("set_destination", .number(units.width), .number(units.height))
   }
+
+  /// Shows these above its own buffer, from the next commit on.
+  func show(_ pieces: [Frame.Piece], globals: Globals) { cards?.show(pieces, on: proxy, globals: globals) }
 
   /// A layer takes no keyboard unless it asks to. With an exclusive zone of -1, no panel moves it.
   private func becomeLayer(shell: Proxy, on screen: WaylandScreen) {

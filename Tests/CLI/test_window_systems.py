@@ -1,5 +1,6 @@
 """Banners under a real sway and a real X server."""
 
+import base64
 import itertools
 import json
 import os
@@ -193,6 +194,27 @@ class UnderSway(Either, Desktop):
                 self.assertEqual(tuple(self.status()["size"].values()), size)
                 self.expect_on_screen()
                 self.check_presses()
+
+    def test_cards_that_the_compositor_moves_leave_no_trail(self):
+        def clear_pixels():
+            band = {"x": 0, "y": 0, "width": 1280, "height": 360}
+            ours = crop(base64.b64decode(self.ask(cmd="screenshot")["png"]), band)
+            return {theirs for pixel, theirs in zip(ours, crop(self.desktop.screenshot(), band)) if pixel == 0}
+
+        self.join(Sway(self))
+        self.desktop.app.stop()
+        self.desktop.tell("seat * hide_cursor 100")
+        until(lambda: len(clear_pixels()) == 1, "an empty desktop")
+        for id in "abc":
+            x, y = middle(self.show_on_screen(id))
+        self.desktop.drag([(x, y), *[(x + step * 10, y) for step in (*range(12), *range(12, 0, -1))]])
+        self.ask(cmd="dismiss", id="a")
+        self.expect_on_screen("c")
+        until(lambda: len(clear_pixels()) == 1, "nothing but the desktop around the banners")
+        # Each card is kept once, with no buffer for the whole band.
+        links = Path(f"/proc/{self.daemon.pid}/fd").iterdir()
+        sizes = [link.stat().st_size for link in links if "kiosk-notify-pixels" in os.readlink(link)]
+        self.assertEqual([size < 1280 * 120 * 4 for size in sizes], [True] * 3, sizes)
 
     def test_it_never_takes_the_keyboard(self):
         self.join(Sway(self))

@@ -3,6 +3,9 @@ package final class Picture: @unchecked Sendable {
   package let size: Size
   package let pixels: UnsafeMutablePointer<UInt32>
 
+  /// What keeps the pixels alive, if they are not the picture's own.
+  package let owner: AnyObject?
+
   /// A transparent picture.
   package convenience init(size: Size) {
     self.init(unfilled: size)
@@ -13,9 +16,16 @@ package final class Picture: @unchecked Sendable {
   package init(unfilled size: Size) {
     self.size = size
     pixels = .allocate(capacity: max(1, size.width * size.height))
+    owner = nil
   }
 
-  deinit { pixels.deallocate() }
+  package init(size: Size, pixels: UnsafeMutablePointer<UInt32>, owner: AnyObject) {
+    self.size = size
+    self.pixels = pixels
+    self.owner = owner
+  }
+
+  deinit { if owner == nil { pixels.deallocate() } }
 
   package var bounds: Rect { Rect(size: size) }
   package var byteCount: Int { size.width * size.height * 4 }
@@ -37,4 +47,10 @@ package final class Picture: @unchecked Sendable {
     get { row(y)[x] }
     set { row(y)[x] = newValue }
   }
+}
+
+/// Where a new picture's pixels are kept.
+package protocol PictureMemory {
+  /// The caller will write every pixel.
+  func picture(unfilled size: Size) -> Picture
 }

@@ -175,6 +175,6 @@ final class Connection {
       outbox = nil
     }
     if isFIFO, !framer.isUnfinished { silenceEnd = nil }
-    watch?.interest = [mayProceed && !isInputOver ? .reading : [], outbox?.isBlocked == true ? .writing : []]
+    watch?.interest = EventLoop.Interest(reads: mayProceed && !isInputOver, writes: outbox?.isBlocked == true)
   }
 }

@@ -52,16 +52,19 @@ final class PaintedCard: Card {
     return plate
   }
 
-  func picture(turned rotation: Rotation) -> Picture {
+  func picture(turned rotation: Rotation) -> Picture { picture(turned: rotation, in: nil) }
+
+  func picture(turned rotation: Rotation, in memory: (any PictureMemory)?) -> Picture {
     if let drawn, drawn.rotation == rotation { return drawn.picture }
-    let picture = draw().turned(rotation)
+    let picture = draw(in: memory).turned(rotation)
     drawn = (picture, rotation)
     return picture
   }
 
-  private func draw() -> Picture {
+  private func draw(in memory: (any PictureMemory)?) -> Picture {
     let area = Rect(x: bleed, y: bleed, size: size)
-    let picture = Picture(unfilled: area.grown(by: bleed).size)
+    let whole = area.grown(by: bleed).size
+    let picture = memory?.picture(unfilled: whole) ?? Picture(unfilled: whole)
     painter.draw(plate, at: area, on: picture, blending: false)
     let canvas = CardCanvas(picture: picture, area: area, style: style, screen: screen, painter: painter)
     for block in blocks { block.draw(on: canvas) }

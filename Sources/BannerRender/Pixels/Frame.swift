@@ -42,28 +42,41 @@ package final class Frame {
     let isSolid: Bool
   }
 
+  /// A card's picture, and where it goes on the panel. That may be partly beyond the edge.
+  package struct Piece {
+    package let picture: Picture
+    package let frame: Rect
+  }
+
+  /// Whether the pieces, as they are, make all of the scene: nothing is faded, cut or a flat colour.
+  package private(set) var isOnlyPieces: Bool = true
+  /// From the back to the front.
+  package private(set) var pieces: [Piece] = []
   private var items: [Item] = []
-  private var pictures: [Picture] = []
   private var scratch: Picture = Picture(size: Size(width: 1, height: 1))
   /// All that the scene covers, on the panel.
   package private(set) var bounds: Rect = .empty
 
   package init() {
     items.reserveCapacity(32)
-    pictures.reserveCapacity(32)
+    pieces.reserveCapacity(32)
   }
 
-  package func load(_ scene: Scene, rotation: Rotation = .upright) {
+  package func load(_ scene: Scene, rotation: Rotation = .upright, memory: (any PictureMemory)? = nil) {
     items.removeAll(keepingCapacity: true)
-    pictures.removeAll(keepingCapacity: true)
+    pieces.removeAll(keepingCapacity: true)
     bounds = .empty
+    let screen = Rect(size: scene.size)
+    isOnlyPieces = scene.layers.allSatisfy {
+      $0.card != nil && $0.opacity == 255 && $0.visible == $0.frame.intersection(screen)
+    }
     let width = rotation.turn(scene.size).width
     if scratch.size.width < width { scratch = Picture(size: Size(width: width, height: 1)) }
     for layer in scene.layers {
       let visible = rotation.turn(layer.visible, in: scene.size)
       let frame = rotation.turn(layer.frame, in: scene.size)
-      let picture = layer.card?.picture(turned: rotation)
-      if let picture { pictures.append(picture) }
+      let picture = layer.card?.picture(turned: rotation, in: memory)
+      if let picture { pieces.append(Piece(picture: picture, frame: frame)) }
       items.append(
         Item(
           left: visible.x, top: visible.y, right: visible.maxX, bottom: visible.maxY,

@@ -22,7 +22,10 @@ package final class Typesetter {
 
   var cacheCosts: (faces: Int, glyphBytes: Int) { (faces.count, glyphs.cost) }
 
-  func trim() {
+  /// A title's font, a body's and the glyphs of a few banners are small, and slower to make than all the rest of a card.
+  func trim() { if faces.count > 2 || glyphs.cost > 96 << 10 { closeFaces() } }
+
+  private func closeFaces() {
     faces = [:]
     glyphs.clear()
   }
@@ -217,6 +220,6 @@ package final class Typesetter {
 
   /// Glyphs are cached by their file's name, so they go with a file that has changed.
   private func closeStaleFaces() {
-    if faces.count > Self.keptFaces || faces.values.contains(where: \.isStale) { trim() }
+    if faces.count > Self.keptFaces || faces.values.contains(where: \.isStale) { closeFaces() }
   }
 }

@@ -69,6 +69,8 @@ package protocol Card: AnyObject {
   var bleed: Int { get }
   /// The card and its shadow, turned for the panel. It is drawn on first use.
   func picture(turned rotation: Rotation) -> Picture
+  /// The same, and if it has yet to be drawn, perhaps in `memory`.
+  func picture(turned rotation: Rotation, in memory: (any PictureMemory)?) -> Picture
 
   var reading: Reading { get }
   /// Whether its QR code was left out, as it could not be scanned at any size that fits.
@@ -82,6 +84,9 @@ package protocol Card: AnyObject {
 }
 
 extension Card {
+  package func picture(turned rotation: Rotation, in memory: (any PictureMemory)?) -> Picture {
+    picture(turned: rotation)
+  }
   package var reading: Reading { .atOnce }
   package var lacksCode: Bool { false }
   package var isOpaque: Bool { false }

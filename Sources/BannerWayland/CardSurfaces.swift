@@ -1,0 +1,73 @@
+/// Shows each card of a frame as a subsurface, whose buffer is the card's own picture. So a card is drawn once and kept
+/// once, and the compositor moves it. Their parent is transparent, and takes the touches.
+final class CardSurfaces {
+  private final class Child {
+    let surface: Proxy
+    private var role: Proxy?
+    private var buffer: WaylandBuffer?
+    private var frame: Rect = .empty
+
+    init?(of parent: Proxy, globals: Globals) {
+      guard let compositor = globals.compositor, let subcompositor = globals.subcompositor else { return nil }
+      surface = compositor.make("wl_surface", by: "create_surface", .new)
+      role = subcompositor.make("wl_subsurface", by: "get_subsurface", .new, .object(surface), .object(parent))
+      surface.send("set_input_region", .object(compositor.make("wl_region", by: "create_region", .new)))
+    }
+
+    /// A role must be destroyed before its surface.
+    deinit { role = nil }
+
+    /// It takes effect with the parent's next commit.
+    func show(_ pixels: SharedPixels, at frame: Rect, sharedMemory: Proxy) {
+      guard frame != self.frame || buffer?.pixels !== pixels else { return }
+      self.frame = frame
+      role?.send("set_position", .number(frame.x), .number(frame.y))
+      // Older wlroots moves a subsurface only when that is committed too.
+      guard buffer?.pixels !== pixels else { return surface.send("commit") }
+      let fresh = WaylandBuffer(pixels, sharedMemory: sharedMemory)
+      surface.send("attach", .object(fresh.proxy), 0, 0)
+      surface.send("damage_buffer", 0, 0, .number(frame.width), .number(frame.height))
+      surface.send("commit")
+      buffer = fresh
+    }
+
+    func hide() {
+      guard buffer != nil else { return }
+      surface.send("attach", .object(nil), 0, 0)
+      surface.send("commit")
+      buffer = nil
+    }
+  }
+
+  /// Each holds a descriptor, so a busier scene is blended by us.
+  static let most: Int = 8
+  /// Every GPU takes a texture that is as large as the screen, or else this.
+  private static let safeSide: Int = 2048
+
+  /// From the back to the front, which is the order of their making.
+  private var children: [Child] = []
+
+  /// A subsurface's place is in whole units, which must then be pixels. What is beyond the edge would show on any other
+  /// output, and cannot be cut off: the pixman renderer of wlroots 0.15 ignores where a viewport's source starts.
+  static func arePossible(in geometry: Geometry, globals: Globals) -> Bool {
+    geometry.scale == 1 && globals.screens.count == 1 && globals.subcompositor != nil && globals.viewporter != nil
+  }
+
+  static func canShow(_ frame: Frame, on screen: Size) -> Bool {
+    let side = max(safeSide, screen.width, screen.height)
+    return frame.isOnlyPieces && frame.pieces.count <= most
+      && frame.pieces.allSatisfy {
+        $0.picture.owner is SharedPixels && max($0.picture.size.width, $0.picture.size.height) <= side
+      }
+  }
+
+  func show(_ pieces: [Frame.Piece], on parent: Proxy, globals: Globals) {
+    guard let sharedMemory = globals.sharedMemory else { return }
+    while children.count < pieces.count, let child = Child(of: parent, globals: globals) { children.append(child) }
+    for (piece, child) in zip(pieces, children) {
+      guard let pixels = piece.picture.owner as? SharedPixels else { continue }
+      child.show(pixels, at: piece.frame, sharedMemory: sharedMemory)
+    }
+    for child in children.dropFirst(pieces.count) { child.hide() }
+  }
+}
