@@ -5,7 +5,7 @@ package struct Blitter: Sendable {
   package typealias Target = UnsafeMutablePointer<UInt32>
   package typealias Source = UnsafePointer<UInt32>
 
-  /// Swift SIMD, which compiles to NEON and SSE2.
+  /// What every CPU of its kind has: SSE2, or NEON.
   package static let portable: Blitter = Blitter(usesAVX2: false)
   /// The fastest path that this CPU has.
   package static let best: Blitter = Blitter(usesAVX2: kn_has_avx2())
@@ -14,7 +14,11 @@ package struct Blitter: Sendable {
 
   /// Source-over.
   package func over(_ target: Target, _ source: Source, count: Int) {
-    var index = usesAVX2 ? kn_avx2_over(target, source, count) : 0
+    #if arch(arm64)
+      var index = kn_neon_over(target, source, count)
+    #else
+      var index = usesAVX2 ? kn_avx2_over(target, source, count) : 0
+    #endif
     while index &+ 16 <= count {
       let a = Quad(source + index)
       let b = Quad(source + index + 4)
@@ -72,7 +76,11 @@ package struct Blitter: Sendable {
   package func fill(
     _ target: Target, color: UInt32, mask: UnsafePointer<UInt8>, count: Int, rows: Int = 1, strides: (Int, Int) = (0, 0)
   ) {
-    let done = usesAVX2 ? kn_avx2_masked(target, strides.0, color, mask, strides.1, count, rows) : 0
+    #if arch(arm64)
+      let done = kn_neon_masked(target, strides.0, color, mask, strides.1, count, rows)
+    #else
+      let done = usesAVX2 ? kn_avx2_masked(target, strides.0, color, mask, strides.1, count, rows) : 0
+    #endif
     guard done < count else { return }
     for row in 0..<rows {
       fillRow(
