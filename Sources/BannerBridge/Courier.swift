@@ -51,7 +51,7 @@ package final class Courier {
   private let log: Log
   private var entries: [Entry] = []
   private var heldBytes: Int = 0
-  private var connection: (client: Client, watch: EventLoop.Watch)?
+  private var connection: DaemonLine?
   private var underWay: Entry?
   private var nextAttempt: Time = .zero
   /// Since when some sender has been waiting.
@@ -90,12 +90,12 @@ package final class Courier {
     count += 1
     if !order.isQuery { order.request.delivery = "\(run)-\(count)" }
     let entry = Entry(order, taken: .epoch + .now, tell: tell)
-    // A dismissal must still get through, as it is what makes room.
-    let slack = order.banner == nil ? 2 : 1
+    for old in entries where isSuperseded(old, by: order) { finish(old, with: Reply(.done)) }
+    // News must leave room for alarms, and they for dismissals, which are what makes room.
+    let slack = order.banner == nil ? 3 : order.isPlainlyAnAlarm ? 2 : 1
     guard entries.count < slack * Self.capacity.orders, heldBytes + entry.bytes <= slack * Self.capacity.bytes else {
       return tell(.unavailable("the spool is full, as the daemon is away or its queue is"))
     }
-    for parked in entries where parked.isParked && isEnded(parked, by: order) { finish(parked, with: Reply(.done)) }
     entries.append(entry)
     heldBytes += entry.bytes
     if spoolsFirst { putInSpool(entry) }
@@ -120,12 +120,18 @@ package final class Courier {
     }
   }
 
+  /// Of a camera's frames that wait, only the newest is of use.
+  private func isSuperseded(_ old: Entry, by order: Order) -> Bool {
+    let isOldFrame = old.order.banner?.image != nil && !old.order.isPlainlyAnAlarm && order.banner != nil
+    return (old.isParked || isOldFrame) && isEnded(old, by: order)
+  }
+
   /// A banner that waits for room must not show after a later command has ended it.
   private func isEnded(_ parked: Entry, by order: Order) -> Bool {
     guard let banner = parked.order.banner, parked !== underWay else { return false }
     switch order.request.command {
     case .dismiss(let id): return id == banner.id || id == banner.tag
-    case .dismissAll: return banner.touch != .locked
+    case .dismissAll: return banner.touch != .locked && banner.style != .badge
     case .show(let new, _): return new.id != nil && new.id == banner.id
     default: return false
     }
@@ -133,25 +139,23 @@ package final class Courier {
 
   private func connect(at now: Time) {
     nextAttempt = now + Self.retry
-    guard let client = try? Client(directory: directory),
-      let watch = try? loop.watch(client.socket, { [unowned self] _ in read() })
-    else { return }
-    connection = (client, watch)
+    connection = try? DaemonLine(directory: directory, loop: loop) { [unowned self] in serveConnection() }
     noteRoom()
   }
 
   private func send(_ entry: Entry) {
-    guard let client = connection?.client else { return }
+    guard let connection else { return }
     var request = entry.order.request
     let waited = .epoch + .now - entry.taken
     if let maxAge, entry.isInSpool, waited > maxAge || waited < .seconds(-1) { request.isStale = true }
     underWay = entry
-    do { try client.send(request) } catch { disconnect() }
+    do { try connection.send(request) } catch { disconnect() }
   }
 
-  private func read() {
+  private func serveConnection() {
     do {
-      while let json = try connection?.client.receiveJSON(within: .zero) {
+      try connection?.write()
+      while let json = try connection?.receive() {
         if json["event"] != nil {
           if let event = Event(json: json) { onEvent(event) }
         } else if let entry = underWay {
@@ -175,8 +179,8 @@ package final class Courier {
   private func finish(_ entry: Entry, with answer: Reply) {
     let reply = Reply(answer.body, warnings: entry.order.request.warnings + answer.warnings)
     remove(entry)
-    entry.tell(.answered(reply))
     onDelivered(entry.order, reply)
+    entry.tell(.answered(reply))
   }
 
   private func remove(_ entry: Entry) {

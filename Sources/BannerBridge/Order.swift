@@ -56,6 +56,11 @@ package struct Order {
 
   package var banner: Banner? { if case .show(let banner, _) = request.command { banner } else { nil } }
 
+  /// By its own fields. Only the daemon knows what its rules and styles will make of it.
+  var isPlainlyAnAlarm: Bool {
+    banner.map { $0.urgency == .critical || $0.timeout == .never || $0.style == .takeover } ?? false
+  }
+
   package var waitsForClose: Bool {
     get { if case .show(_, let follows) = request.command { follows } else { false } }
     set { if let banner { request.command = .show(banner, follows: newValue) } }

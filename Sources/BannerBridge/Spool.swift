@@ -19,7 +19,7 @@ package final class Spool {
     file = directory.map { LineFile(path: $0 + "/spool.jsonl", mode: 0o600) }
     guard let file else { return }
     try Files.makeDirectory(file.path.parentPath, mode: 0o700, syncs: true)
-    if !Files.isMissing(file.path) { read(try Files.read(file.path, limit: 256 << 20)) }
+    if !Files.isMissing(file.path) { read(try Files.read(file.path, limit: 512 << 20)) }
     growth = nil
   }
 

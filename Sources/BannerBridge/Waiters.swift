@@ -24,6 +24,12 @@ package final class Waiters {
 
   package func remove(owner: AnyObject) { waiters.removeAll { $0.owner == ObjectIdentifier(owner) } }
 
+  /// The daemon does not tell a connection of its own replacements. A banner with no name can only be a repeat.
+  package func noteDelivery(of order: Order, reply: Reply) {
+    guard order.banner?.id != nil || order.banner?.tag != nil, !reply.isSkipped else { return }
+    end(where: { $0.id == reply.bannerID }, reason: "replaced")
+  }
+
   package func noteDaemonLost() { for index in waiters.indices { waiters[index].isOrphan = true } }
 
   /// Timed banners do not outlive the daemon.

@@ -36,7 +36,10 @@ final class Bridge {
     }
     let lastSeq = spool["seq"]?.integer.map { max(0, $0) }
     follower = EventFollower(directory: directory, after: lastSeq, loop: loop) { [unowned self] in take($0) }
-    courier.onDelivered = { [pictures] in pictures.start(for: $0, reply: $1) }
+    courier.onDelivered = { [pictures, waiters] order, reply in
+      pictures.start(for: order, reply: reply)
+      waiters.noteDelivery(of: order, reply: reply)
+    }
     courier.onEvent = { [waiters] event in
       if let event { waiters.take(event, fromRecord: false) } else { waiters.noteDaemonLost() }
     }

@@ -1,6 +1,7 @@
 """The bridge's HTTP server, with real senders."""
 
 import json
+import signal
 import socket
 import subprocess
 import time
@@ -10,6 +11,7 @@ from bridge import BRIDGE, Bridged, free_port
 from kiosk import PATIENCE, TOP, recipe, until
 
 PAGE = "docs/integrations.md"
+LARGE = "data:image/png;base64," + "A" * 1_900_000
 
 
 def alert(name, status="firing", starts="2030-01-01T12:00:00Z", **labels):
@@ -44,6 +46,41 @@ class Notify(Served):
             self.assertFalse(waiting.done())
             self.notify(cmd="dismiss", id="a")
             self.assertEqual(waiting.result(PATIENCE)["reason"], "dismissed")
+
+    def test_wait_ends_when_its_banner_is_replaced_by_its_tag(self):
+        with ThreadPoolExecutor() as pool:
+            waiting = pool.submit(self.notify, tag="question", title="First", timeout=0, wait=True)
+            until(self.titles)
+            self.notify(tag="question", title="Second", timeout=100)
+            self.assertEqual(waiting.result(PATIENCE)["reason"], "replaced")
+
+    def test_waiters_who_hang_up_leave_room_for_others(self):
+        self.daemon.stop()
+        for number in range(130):
+            body = json.dumps({"id": number, "title": "Hi", "timeout": 0, "wait": True})
+            with socket.create_connection(("127.0.0.1", self.http_port)) as client:
+                client.sendall(f"POST /notify HTTP/1.0\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+                time.sleep(0.02)
+        self.start()
+        until(lambda: len(self.banners()) >= 128, "their banners")
+        self.assertEqual(self.notify(title="Hi", position="bottom", timeout=100, wait=True)["reason"], "expired")
+
+    def test_a_hung_daemon_does_not_hang_the_bridge(self):
+        self.daemon.send_signal(signal.SIGSTOP)
+        self.assertIn("slow to answer", self.notify(id="a", title="Hi", timeout=0, image=LARGE)["warnings"][0])
+        self.daemon.send_signal(signal.SIGCONT)
+        self.assertEqual(self.banner("a")["title"], "Hi")
+
+    def test_news_cannot_keep_an_alarm_out_of_the_spool(self):
+        self.daemon.stop()
+        for _ in range(20):
+            self.notify(id="camera", title="Frame", image=LARGE)
+        for image in (LARGE, LARGE[:100_000], LARGE[:5000], ""):
+            while self.request("/notify", {"title": "News", "timeout": 1, "image": image})[0] == 200:
+                pass
+        self.notify(id="smoke", title="Smoke", urgency="critical")
+        self.start()
+        self.assertEqual(self.banner("smoke")["title"], "Smoke")
 
     def test_what_comes_while_the_daemon_is_away_outlives_the_bridge(self):
         self.daemon.stop(9)

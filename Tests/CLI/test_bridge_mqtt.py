@@ -5,7 +5,7 @@ import subprocess
 import time
 
 from bridge import Bridged, BridgedDesktop
-from kiosk import TOP, until, wakeups
+from kiosk import TOP, resident_kib, until, wakeups
 
 
 class Messages(Bridged):
@@ -59,11 +59,38 @@ class Messages(Bridged):
         self.publish("hall/command", {"title": "Doorbell", "timeout": "1m", "actions": ["open=Open"]})
         self.publish("hall/command", {"title": "Freezer", "timeout": 0})
         self.publish("hall/text", "Smoke")
+        self.publish("hall/command", {"cmd": "dismiss", "all": True})
         time.sleep(2.5)
         self.start_bridge(self.mqtt + "max-age = 1s\n")
         self.publish("hall/command", {"title": "Fresh", "timeout": "1m"})
         self.fence()
         self.assertCountEqual(self.titles(), ["Freezer", "Smoke", "Fresh"])
+
+    def test_a_broker_that_uses_a_number_again_after_a_crash_loses_no_alarm(self):
+        self.start_bridge(self.mqtt)
+        markers = self.subscribe("kiosk-notify/hall/marker")
+        self.bridge.stop()
+        self.broker.stop()
+        saved = (self.folder / "mosquitto.db").read_bytes()
+        for count in (1, 2):
+            (self.folder / "mosquitto.db").write_bytes(saved)
+            self.start_broker()
+            self.publish("hall/command", {"title": "Smoke", "timeout": 0})
+            until(lambda: "SUBACK" in "".join(self.broker.log.all), "the listener")
+            seen = len(markers.all)
+            self.start_bridge(self.mqtt)
+            until(lambda count=count: self.everything_shown() == ["Smoke"] * count, "the alarm")
+            until(lambda seen=seen: len(markers.all) >= seen + 2, "the bridge to confirm its receipts")
+            time.sleep(0.5)
+            self.bridge.stop()
+            self.broker.stop()
+
+    def test_what_is_refused_is_neither_logged_nor_held(self):
+        self.start_bridge(self.mqtt)
+        self.publish("hall/text", "x" * 30_000_000)
+        self.publish("hall/command", {"title": "Hi", "image": {"url": "http://camera/?token=s3cret"}})
+        self.assertNotIn("s3cret", self.bridge.log.containing("image"))
+        self.assertLess(resident_kib(self.bridge.pid, "VmHWM"), 30_000)
 
     def test_a_doorbell_that_waited_a_moment_rings(self):
         self.start_bridge(self.mqtt).stop(9)

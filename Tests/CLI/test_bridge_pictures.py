@@ -78,7 +78,7 @@ class Pictures(Bridged):
                 self.assertIn("allow", self.notify(id="a", title="Hi", **{field: url})["warnings"][0], url)
         self.assertEqual(self.camera.asked, [])
         for number, target in enumerate([*outside, "/secret", "file:///etc/hostname"]):
-            self.notify(id=f"b{number}", title="Hi", image=f"{self.allowed}?to={target}")
+            self.notify(id=f"b{number}", title="Hi", timeout=0, image=f"{self.allowed}?to={target}")
             self.bridge.log.containing(f'"b{number}"')
         self.assertEqual([path for path in self.camera.asked if not path.startswith("/cam?to=")], [])
         self.assertEqual(self.other.asked, [])
@@ -90,6 +90,16 @@ class Pictures(Bridged):
         self.notify(id="a", title="Hi", timeout=0, image=self.allowed + "/huge?token=s3cret")
         self.assertNotIn("s3cret", self.bridge.log.containing("16 MiB"))
         self.assertEqual(self.titles(), ["Hi"])
+
+    def test_a_feed_that_fails_ends_with_a_banner_that_a_crash_took(self):
+        self.notify(id="a", title="Hi", timeout="1m", image=self.allowed + "?to=/secret", refresh="100ms")
+        self.bridge.log.containing("allow")
+        self.daemon.stop(9)
+        self.start()
+        time.sleep(2)
+        count = len(self.camera.asked)
+        time.sleep(2)
+        self.assertEqual(len(self.camera.asked), count)
 
     def test_the_bridge_opens_no_file(self):
         (self.folder / "red.png").write_bytes(png(64, 36, RED))

@@ -27,6 +27,8 @@ final class Exchange {
     MHD_lookup_connection_value(connection, .HEADER_KIND, name).map { String(cString: $0) }
   }
 
+  var isAnswered: Bool { response != nil }
+
   /// The first answer stands.
   func answer(_ status: Int, _ json: JSON) {
     guard response == nil else { return }

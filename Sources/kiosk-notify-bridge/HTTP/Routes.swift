@@ -88,9 +88,7 @@ struct Routes {
         let reply = Reply(.done, warnings: order.request.warnings + ["\(reason), so this waits in the spool"])
         exchange.answer(200, reply.json.adding(["id": order.banner?.id, "spooled": true]))
       case .answered(let reply):
-        // The daemon does not tell a connection of its own replacements.
-        if let id = order.banner?.id, !reply.isSkipped { waiters.take(.replaced(id: id), fromRecord: false) }
-        guard order.waitsForClose, let id = reply.bannerID, !reply.isSkipped else {
+        guard order.waitsForClose, !exchange.isAnswered, let id = reply.bannerID, !reply.isSkipped else {
           return exchange.answer(reply.refusal == nil ? 200 : 400, reply.json)
         }
         waiters.add(for: id, owner: exchange) { exchange.answer(200, reply.json.adding($0)) }

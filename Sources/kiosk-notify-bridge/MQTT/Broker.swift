@@ -29,6 +29,8 @@ final class Broker {
   }
 
   private static let keepAlive: Int32 = 30
+  /// The broker sends us nothing larger. One that is a little too long still comes, so that its sender can be told.
+  private static let largestPacket: UInt32 = UInt32(2 * Limits.commandBytes)
   private static let delays: ClosedRange<Time> = .milliseconds(250)...(.seconds(15))
 
   var tell: (News) -> Void = { _ in }
@@ -130,6 +132,7 @@ final class Broker {
       var properties: OpaquePointer?
       defer { mosquitto_property_free_all(&properties) }
       mosquitto_property_add_int32(&properties, Int32(MQTT_PROP_SESSION_EXPIRY_INTERVAL.rawValue), .max)
+      mosquitto_property_add_int32(&properties, Int32(MQTT_PROP_MAXIMUM_PACKET_SIZE.rawValue), Self.largestPacket)
       let result = mosquitto_connect_bind_v5(client, options.host, Int32(options.port), Self.keepAlive, nil, properties)
       return result == 0 ? nil : String(cString: mosquitto_strerror(result))
     } then: { [self] trouble in

@@ -2,12 +2,22 @@ import BannerBridge
 
 /// Tells a new message from one that the broker has sent before, and from one that may have waited there for long.
 final class Inbox {
+  /// A broker that is killed may use a number again, so a receipt must not be kept for longer than it is needed.
+  private enum Receipts {
+    case none
+    case kept(until: Time)
+    /// Once this marker is back, the broker has had every acknowledgement.
+    case confirming(marker: String)
+  }
+
+  private static let keeping: Time = .seconds(2)
   private static let remembered: Int = 256
   /// If the marker does not come back, the broker's backlog has ended once it has been quiet for this long.
   private static let quiet: Time = .seconds(2)
 
   /// What arrives just after connecting, up to our marker, is the broker's backlog.
   private var backlog: (marker: String, hasSession: Bool, isStale: Bool, end: Time)?
+  private var receipts: Receipts = .none
   private let spool: Spool
   private let maxAge: Time?
   private var nextSlot: Int
@@ -20,7 +30,9 @@ final class Inbox {
 
   var isCatchingUp: Bool { backlog != nil }
   var isStale: Bool { backlog?.isStale == true }
-  var nextWake: Time? { backlog?.end }
+  var nextWake: Time? {
+    if let backlog { backlog.end } else if case .kept(let time) = receipts { time } else { nil }
+  }
 
   /// Returns the marker to publish.
   func noteConnection(hasSession: Bool, at now: Time) -> String {
@@ -30,24 +42,42 @@ final class Inbox {
     let isStale = maxAge.map { limit in absence.map { $0 > limit || $0 < .seconds(-1) } ?? hasSession } ?? false
     let marker = String(UInt64.random(in: 0...(.max)))
     // A new session numbers its messages from the start again.
-    if !hasSession { for slot in 0..<Self.remembered { spool.set("receipt/\(slot)", to: nil) } }
+    if hasSession { receipts = .kept(until: now + Self.keeping) } else { forgetReceipts() }
     backlog = (marker, hasSession, isStale, now + Self.quiet)
     return marker
   }
 
-  func noteMarker(_ payload: [UInt8]) { if payload == backlog.map({ Array($0.marker.utf8) }) { backlog = nil } }
+  func noteMarker(_ payload: [UInt8]) {
+    let marker = String(decoding: payload, as: UTF8.self)
+    if marker == backlog?.marker { backlog = nil }
+    if case .confirming(marker) = receipts { forgetReceipts() }
+  }
 
-  func noteLoss() { backlog = nil }
+  func noteLoss() {
+    backlog = nil
+    receipts = .none
+  }
 
-  /// Call it while connected. Up to now, nothing can have waited at the broker.
-  func turn(at now: Time) {
+  /// Call it while connected, when nothing can be waiting at the broker. It may return a marker to publish.
+  func turn(at now: Time) -> String? {
     if let end = backlog?.end, now >= end { backlog = nil }
-    if backlog == nil { spool.set("contact", to: (.epoch + now).wholeSecondsUp.json) }
+    guard backlog == nil else { return nil }
+    spool.set("contact", to: (.epoch + now).wholeSecondsUp.json)
+    guard case .kept(let time) = receipts, now >= time else { return nil }
+    let marker = String(UInt64.random(in: 0...(.max)))
+    receipts = .confirming(marker: marker)
+    return marker
+  }
+
+  private func forgetReceipts() {
+    for slot in 0..<Self.remembered { spool.set("receipt/\(slot)", to: nil) }
+    receipts = .none
   }
 
   /// Remembers a message, and says whether it is new.
   func isNew(_ message: Broker.Message, at now: Time) -> Bool {
     backlog?.end = now + Self.quiet
+    receipts = .kept(until: now + Self.keeping)
     let digest = Self.digest(of: Array(message.topic.utf8) + [0] + message.payload)
     let receipt = "\(message.number)/\(digest)".json
     if let backlog {

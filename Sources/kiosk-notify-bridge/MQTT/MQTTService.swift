@@ -46,7 +46,7 @@ final class MQTTService {
 
   func turn(at now: Time) {
     broker.turn(at: now)
-    if broker.isConnected { inbox.turn(at: now) }
+    if broker.isConnected, let marker = inbox.turn(at: now) { broker.publish(marker, to: topics.marker) }
     if broker.isConnected, !inbox.isCatchingUp { isStarting = false }
     if let due = unavailableAt, now >= due { setAvailable(false) }
     if let due = statusDue, now >= due { askForStatus() }
@@ -127,6 +127,9 @@ final class MQTTService {
       var order =
         message.topic.hasSuffix("/text")
         ? try Order(text: message.payload, app: "mqtt") : try Order(message: message.payload, app: "mqtt")
+      if inbox.isStale, order.request.command == .dismissAll {
+        throw Problem("dismiss all may have waited longer than max-age, and would end alarms that its sender never saw")
+      }
       order.waitsForClose = false
       order.request.isStale = inbox.isStale
       fetcher.vet(&order)
@@ -143,7 +146,10 @@ final class MQTTService {
   }
 
   private func reply(_ reply: Reply) {
-    if let reason = reply.refusal { log("an MQTT message was refused: \(reason)") }
+    // What it quotes of the message may be a URL with a secret.
+    if let reason = reply.refusal {
+      log("an MQTT message was refused: \(reason.parted(at: "\"").map { $0.head + "… see " + topics.reply } ?? reason)")
+    }
     broker.publish(reply.json.line, to: topics.reply)
   }
 

@@ -12,6 +12,7 @@ final class PictureFeeds {
     let started: Time = .epoch + .now
     /// Nil while it is being fetched.
     var due: Time? = .zero
+    var lastTrouble: String?
 
     init(id: String, command: Command, url: String, refresh: Time?, worker: Worker) {
       self.id = id
@@ -67,9 +68,14 @@ final class PictureFeeds {
   func turn(at now: Time) {
     for feed in feeds where feed.due.map({ $0 <= now }) == true {
       feed.due = nil
-      feed.worker.run { [fetcher, directory, url = feed.url, command = feed.command] in
+      feed.worker.run { [fetcher, directory, id = feed.id, url = feed.url, command = feed.command] in
         Result {
-          let file = try Files.inMemory(fetcher.fetch(url), name: "picture")
+          let file: Descriptor
+          do { file = try Files.inMemory(fetcher.fetch(url), name: "picture") } catch {
+            // A timed banner goes with no event when the daemon is killed.
+            let isLive = try Client(directory: directory).request(.list).banners.contains { $0.id == id }
+            throw isLive ? error : BannerError.refused("it has closed")
+          }
           return try Client(directory: directory).request(command, attaching: Attachments(file: file)).warnings
         }
       } then: { [unowned self, weak feed] result in
@@ -86,7 +92,8 @@ final class PictureFeeds {
     // The banner has closed, or has been replaced.
     case .failure(BannerError.refused): feed.due = nil
     case .failure(let error):
-      log("the picture of banner \(feed.id.quoted): \(error)")
+      if "\(error)" != feed.lastTrouble { log("the picture of banner \(feed.id.quoted): \(error)") }
+      feed.lastTrouble = "\(error)"
       feed.due = feed.due.map { max($0, .now + .seconds(1)) }
     }
     if feed.due == nil { feeds.removeAll { $0 === feed } }

@@ -62,7 +62,10 @@ struct LibraryTests {
     for (handle, outcome) in zip(handles, [BannerOutcome.closed(.expired), .closed(.dismissed), .replaced]) {
       #expect(try await handle.outcome == outcome)
     }
-    #expect(throws: BannerError.refused("nothing to show: give a title, a body, an icon or a progress")) {
+    #expect(
+      throws: BannerError.refused(
+        "nothing to show: give a title, a body, an icon, an image, a qr, a countdown or a progress")
+    ) {
       try center.show("")
     }
 
