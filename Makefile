@@ -3,7 +3,7 @@ BINARY ?= .build/release/kiosk-notify
 FUZZ_SECONDS ?= 600
 export PREFIX DESTDIR
 
-.PHONY: build run check test lint goldens gallery sanitize fuzz soak bench deb test-arm64 test-labwc test-home-assistant \
+.PHONY: build run check test lint goldens gallery sanitize fuzz soak bench deb test-arm64 test-labwc test-upgrade test-home-assistant \
   install install-bridge clean
 RELEASE = swift build -c release --static-swift-stdlib --disable-local-rpath -Xswiftc -warnings-as-errors
 
@@ -63,6 +63,10 @@ test-arm64:
 test-labwc: build
 	@scripts/setup test
 	scripts/test-labwc
+
+test-upgrade: deb
+	@scripts/setup test
+	scripts/test-upgrade
 
 test-home-assistant: build
 	scripts/test-home-assistant
