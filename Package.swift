@@ -81,3 +81,13 @@ case "bench":
   ]
 default: break
 }
+
+// SwiftPM rebuilds a target only when one that it names has changed. Ours pass their imports on, so each must also name
+// all that its arrows lead to, or it would keep the old layout of a type from further down.
+var reached: [String: Set<String>] = [:]
+for target in package.targets where target.type != .system && target.type != .plugin {
+  let named = target.dependencies.compactMap { if case .byNameItem(let name, _) = $0 { name } else { nil } }
+  let further = Set(named.flatMap { reached[$0] ?? [] }).subtracting(named)
+  target.dependencies += further.sorted().map { .target(name: $0) }
+  reached[target.name] = further.union(named.filter { !$0.hasPrefix("C") })
+}
