@@ -165,7 +165,7 @@ final class Connection {
   func fill(_ reply: Outbox.Message, with answer: Reply, waitsForSave: Bool = false) {
     outbox?.fill(reply, with: answer.json, waitsForSave: waitsForSave)
   }
-  func send(event line: [UInt8]) { outbox?.add(event: line, waitsForSave: true) }
+  func send(event line: [UInt8], waitsForSave: Bool = true) { outbox?.add(event: line, waitsForSave: waitsForSave) }
 
   /// Writes what the client will take.
   func flush(at now: Time) {

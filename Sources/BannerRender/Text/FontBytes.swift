@@ -32,11 +32,11 @@ final class FontBytes {
 
   deinit { stream.deallocate() }
 
-  /// Whether the file has been written to since it was opened.
+  /// Whether the file has been written to, moved or removed since it was opened.
   var hasChanged: Bool {
     let now = file.status
-    return now.st_size != opened.st_size || now.st_mtim.tv_sec != opened.st_mtim.tv_sec
-      || now.st_mtim.tv_nsec != opened.st_mtim.tv_nsec
+    return now.st_size != opened.st_size || now.st_ctim.tv_sec != opened.st_ctim.tv_sec
+      || now.st_ctim.tv_nsec != opened.st_ctim.tv_nsec
   }
 
   /// A HarfBuzz face that copies each table from `face` when it first needs it. It must not outlive `face`.
