@@ -16,6 +16,11 @@ build:
 run: build
 	@scripts/demo
 
+check:
+	@scripts/setup check
+	$(MAKE) lint build
+	scripts/test check
+
 test:
 	@scripts/setup test
 	$(MAKE) lint deb
