@@ -49,7 +49,7 @@ fuzz:
 
 soak: deb
 	@scripts/setup test
-	cd Tests/CLI && KIOSK_SOAK=1 PYTHONPATH=../Harness /usr/bin/python3 -B -m unittest -v test_endurance
+	cd Tests/CLI && KIOSK_SOAK=1 PYTHONPATH=../Harness /usr/bin/python3 -B -m unittest -v test_endurance test_bridge_crashes
 	KIOSK_SOAK=1 Tests/VM/run vkms test_restarts
 	KIOSK_SOAK=1 Tests/VM/run systemd test_package
 	cd Tests/VM && KIOSK_SOAK=1 PYTHONPATH=../Harness /usr/bin/python3 -B -m unittest -v power_cuts
