@@ -7,8 +7,8 @@ enum Chosen {
   static let target: FuzzTarget? = String(environment: "FUZZ_TARGET").flatMap(FuzzTarget.init(rawValue:))
 }
 
-var (count, words): Int32 = CommandLine.argc
-UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>? = CommandLine.unsafeArgv
+var count: Int32 = CommandLine.argc
+var words: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>? = CommandLine.unsafeArgv
 LLVMFuzzerRunDriver(&count, &words) { @Sendable bytes, size in
   guard let target = Chosen.target else {
     fatalError("set FUZZ_TARGET to one of \(FuzzTarget.allCases.map(\.rawValue))")
