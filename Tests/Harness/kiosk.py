@@ -165,7 +165,7 @@ class Case(unittest.TestCase):
 
     def run_cli(self, *words, status=0, binary=BINARY, **options):
         done = subprocess.run([binary, *map(str, words)], capture_output=True, text=True, env={**os.environ, **self.env}, cwd=self.folder, timeout=PATIENCE, **options)
-        self.assertEqual(done.returncode, status, done.stderr)
+        self.assertEqual(done.returncode, status, done.stderr or done.stdout)
         return done
 
     def attempt(self, line=None, **fields):

@@ -193,6 +193,7 @@ class Plane(Machine):
         self.start_app()
         self.start()
         frame = self.show()
+        self.expect_touch("grabbed")
         report = json.loads(self.run_cli("doctor", "--json").stdout)
         card = report["cards"][0]
         self.assertEqual((card["driver"], card["holder"]), ("vkms", f"flipper (pid {self.app.pid})"))
