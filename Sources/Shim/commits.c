@@ -160,10 +160,11 @@ static struct atomic_swap read_atomic(struct output *output, const struct drm_mo
 }
 
 // The app's damage with the banner's added, also just after it has gone, or it would stay on a panel that keeps its
-// own picture. A result of 0 stands for the whole buffer.
+// own picture. A result of 0 stands for the whole buffer. The kernel refuses a clip that is empty.
 static uint32_t add_banner_damage(const struct swap *swap, uint32_t blob) {
   const struct output *output = swap->output;
   rect area = joined(output->inked, swap->copy ? ink_on(output, &swap->frame) : (rect){0});
+  if (is_empty(area)) return 0;
   struct drm_mode_rect clips[1 + MOST_CLIPS] = {{area.x, area.y, area.x + area.width, area.y + area.height}};
   struct drm_mode_get_blob old = {.blob_id = blob};
   if (!ask(output->card, DRM_IOCTL_MODE_GETPROPBLOB, &old) || old.length > MOST_CLIPS * sizeof *clips) return 0;
@@ -173,7 +174,7 @@ static uint32_t add_banner_damage(const struct swap *swap, uint32_t blob) {
   return ask(output->card, DRM_IOCTL_MODE_CREATEPROPBLOB, &joint) ? joint.blob_id : 0;
 }
 
-// Makes the call with our buffers, and if need be with the app's. Either way the banner's damage is added.
+// Makes the call with our buffers and damage, and if need be with the app's buffers, damaged all over.
 static int commit_swaps(int card, const struct drm_mode_atomic *change, size_t total, struct atomic_swap *swaps,
                         size_t count, bool *is_swapped) {
   uint64_t values[MOST_VALUES];
@@ -191,10 +192,11 @@ static int commit_swaps(int card, const struct drm_mode_atomic *change, size_t t
     values[each->damage_place] = each->damage_blob;
   }
   int result = forward(card, DRM_IOCTL_MODE_ATOMIC, &copy);
-  if (result != 0 && *is_swapped && may_be_our_fault()) {
+  if (result != 0 && may_be_our_fault()) {
     *is_swapped = false;
     for (size_t index = 0; index < count; index++) {
       values[swaps[index].framebuffer_place] = swaps[index].swap.frame.framebuffer;
+      if (swaps[index].damage_blob) values[swaps[index].damage_place] = 0;
     }
     result = forward(card, DRM_IOCTL_MODE_ATOMIC, &copy);
   }

@@ -42,6 +42,15 @@ class Panel(Shimmed):
     def test_damage_clips(self):
         self.check("atomic", "damage")
 
+    def test_no_commit_is_refused_as_banners_come_and_go(self):
+        self.start()
+        self.start_app("small", "atomic", "damage")
+        for _ in range(12):
+            self.ask(title="Door open", timeout=100)
+            time.sleep(0.8)
+        self.assertGreater(self.status()["counters"]["shown"], 5)
+        self.stop_app()
+
     def test_dirtyfb(self):
         self.check("dirty")
 
