@@ -30,7 +30,7 @@ watcher.ask(cmd="watch", detail=True)
 live = [banner["id"] for banner in ask(cmd="list")["banners"]]
 say("found", live)
 for number in itertools.count():
-    if len(live) > 10 and random.random() < len(live) / 30:
+    if len(live) > 1 and random.random() < 0.2 + len(live) / 50:
         name = live.pop(random.randrange(len(live)))
         say("answering", name)
         ask(cmd="dismiss", id=name)

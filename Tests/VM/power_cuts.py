@@ -25,7 +25,7 @@ class PowerCuts(Case):
         machine = self.spawn(HERE / "lab/boot", job, self.folder / "out", env=disk, start_new_session=True)
         cut = ["pkill", "-9", "-s", str(machine.pid), "qemu"]
         self.addCleanup(subprocess.run, cut)
-        until(lambda: any("raised" in line for line in machine.out.all) or machine.poll(), "an alarm", patience=120)
+        until(lambda: any("answered" in line for line in machine.out.all) or machine.poll(), "an answer", patience=120)
         time.sleep(random.uniform(0, 1.5))
         self.assertIsNone(machine.poll(), machine.out.all + machine.log.all)
         subprocess.run(cut, check=True)
