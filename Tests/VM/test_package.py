@@ -59,8 +59,10 @@ class Package(Machine):
     def test_1_the_shim_is_installed_too(self):
         self.stop_app()
         self.app = self.spawn("/usr/bin/kiosk-notify", "run", "--", "flipper", 3600, env={"FLIPPER_TOP": "1"})
+        self.app.out.containing("ready")
         self.ask(id="a", title="Hi", timeout=0)
         until(lambda: self.status()["backend"] == "shim" and self.banner("a").get("frame"), "the shim")
+        time.sleep(1)
         self.ask(cmd="dismiss", id="a")
         self.stop_app()
 
