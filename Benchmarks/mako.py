@@ -98,7 +98,7 @@ class Peers(Desktop):
         for number in range(51):
             for name, command in commands.items():
                 start = time.perf_counter()
-                subprocess.run([*command, "-t", "50", f"Order {number}"], env=env, check=True)
+                subprocess.run([*command, "-t", "100", f"Order {number}"], env=env, check=True)
                 times[name].append(time.perf_counter() - start)
                 time.sleep(0.8 if name == "ours" else 0.2)
         return {"send." + name: median(values) * 1000 for name, values in times.items()}

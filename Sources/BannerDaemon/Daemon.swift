@@ -178,6 +178,8 @@ package final class Daemon {
     control.budget.backlog = backlog.footprint
     control.serve(at: now, accept)
     backlog.turn(at: now, hasRoom: { control.hasRoom }, start: start)
+    // A sender need not wait while its banner is drawn.
+    if !unsavedReplies.isEmpty { saveAndReply(at: now) }
     shimListener.turn(at: now)
     backends.turn(at: now, isWanted: engine.stages.needsDisplay)
     presenter.turn(backends.current, at: .now)
