@@ -52,6 +52,8 @@ bootstrap_debian13() {
   rm -rf "$1"
   mkdir -p "$1"
   debootstrap --variant=minbase --arch="$2" "${@:3}" trixie "$1" >&2
+  # The root can be made again, so dpkg need not wait for the disk after each file.
+  echo force-unsafe-io >"$1/etc/dpkg/dpkg.cfg.d/unsafe-io"
 }
 
 # Usage: in_root DIR COMMAND...   The mounts are private, so they end with the command.
