@@ -22,6 +22,8 @@ static const micros SURVEY_INTERVAL = MILLISECONDS(150);
 static char directory[PATH_MAX] = "/run/kiosk-notify";
 static int connection = -1;
 static micros next_attempt;
+// Held while a frame is fetched, so that its banner is not dropped meanwhile. It is taken with the main lock held.
+static pthread_mutex_t fetching = PTHREAD_MUTEX_INITIALIZER;
 
 // The app may change its environment at any time, so this is read before it starts.
 __attribute__((constructor)) static void read_environment(void) {
@@ -78,7 +80,9 @@ void close_channel(struct output *output) {
   // A forked child has a copy of the descriptor, and our thread may be polling it.
   if (output->channel >= 0) shutdown(output->channel, SHUT_RDWR);
   close_file(output->channel);
+  pthread_mutex_lock(&fetching);
   kn_shim_drop(&output->banner);
+  pthread_mutex_unlock(&fetching);
   output->channel = -1;
   output->answer_at = NEVER;
 }
@@ -125,6 +129,16 @@ static void serve_connection(void) {
   next_attempt = now() + (arrival == MESSAGE ? DELAY_AFTER_REFUSAL : RECONNECT_DELAY);
 }
 
+// The app's next flip must not wait for this, so it lets go of the lock.
+static bool fetch_frame(const struct output *output, const struct kn_shim_message *frame) {
+  pthread_mutex_lock(&fetching);
+  unlock();
+  bool is_fetched = kn_shim_fetch_frame(&output->banner, frame);
+  pthread_mutex_unlock(&fetching);
+  lock();
+  return is_fetched;
+}
+
 static void serve_channel(struct output *output) {
   struct kn_shim_message frame;
   int file;
@@ -132,11 +146,17 @@ static void serve_channel(struct output *output) {
   if (arrival == NOTHING) return;
   // The rest of a copy must have the same banner as its top.
   finish_copy(output, 0);
-  bool had_expired = now() > output->banner_deadline;
-  if (arrival == END || !kn_shim_take_frame(&output->banner, &frame, file)) {
+  bool is_good = arrival == MESSAGE && kn_shim_accept_frame(&output->banner, &frame, file);
+  is_good = is_good && fetch_frame(output, &frame);
+  // The app may have closed the card meanwhile, or flipped.
+  if (!output->crtc || output->channel < 0) return;
+  finish_copy(output, 0);
+  if (!is_good) {
     close_channel(output);
     return;
   }
+  bool had_expired = now() > output->banner_deadline;
+  kn_shim_show_frame(&output->banner, &frame);
   output->banner_deadline = now() + BANNER_LIFE;
   if (now() - output->last_survey > SURVEY_INTERVAL) survey(output);
   rect damage = had_expired ? frame.ink : frame.damage;
@@ -149,6 +169,7 @@ static void serve_channel(struct output *output) {
 // Returns when to come back.
 static micros serve_output(struct output *output) {
   if (output->channel >= 0) serve_channel(output);
+  if (!output->crtc) return NEVER;
   // A new frame is drawn just after the vblank, ahead of the beam.
   if (output->answer_at != NEVER && now() < output->answer_at) return output->answer_at;
   micros next = update_screen(output);

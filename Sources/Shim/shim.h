@@ -7,7 +7,7 @@
 //   buffers.c   mapping the app's buffers, and making ours   painter.c copying and blending
 //   service.c   the thread that talks to the daemon
 //
-// One lock guards everything. Each function here needs it held, unless it says otherwise.
+// One lock guards all that the threads share. Each function here needs it held, unless it says otherwise.
 #pragma once
 #include <drm.h>
 #include <drm_mode.h>

@@ -62,17 +62,26 @@ struct kn_shim_report {
 
 // The shim's own copy of the daemon's pixels, so that the daemon cannot change or shrink what is being blended.
 struct kn_shim_banner {
-  // Null while there is no banner. Then `file` is not open either.
+  // Null while there is no banner. Then there is no `spare` either, and `file` is not open.
   uint32_t *pixels;
+  // The frame before, which the next one is read into.
+  uint32_t *spare;
   int file;
   int32_t width, height;
   struct kn_shim_rect ink;
+  // Where `spare` differs from `pixels`.
+  struct kn_shim_rect last_damage;
 };
 
 // Whether these bytes are a message of this version. If so, it is copied to `message`.
 bool kn_shim_read(struct kn_shim_message *message, const void *bytes, size_t size);
-// Takes a frame, and owns `file` unless that is -1. If anything is wrong, it drops the banner and returns false.
-bool kn_shim_take_frame(struct kn_shim_banner *banner, const struct kn_shim_message *frame, int file);
+// A frame is taken in three steps, so that the slow one needs no lock. Each follows only if the one before succeeded.
+// The first checks it, and owns `file` unless that is -1. If anything is wrong, it drops the banner and returns false.
+bool kn_shim_accept_frame(struct kn_shim_banner *banner, const struct kn_shim_message *frame, int file);
+// The second writes only to the spare pixels, so the banner may be blended meanwhile.
+bool kn_shim_fetch_frame(const struct kn_shim_banner *banner, const struct kn_shim_message *frame);
+// The third makes those the banner's pixels.
+void kn_shim_show_frame(struct kn_shim_banner *banner, const struct kn_shim_message *frame);
 void kn_shim_drop(struct kn_shim_banner *banner);
 
 enum kn_shim_format { KN_SHIM_XRGB8888, KN_SHIM_XBGR8888, KN_SHIM_RGB565 };

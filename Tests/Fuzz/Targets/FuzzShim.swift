@@ -17,9 +17,12 @@ func fuzzShim(with bytes: [UInt8]) throws {
     rest = rest.dropFirst(messageSize + 1)
     var frame = kn_shim_message()
     guard kn_shim_read(&frame, packet, packet.count) else { continue }
-    let isTaken = kn_shim_take_frame(&banner, &frame, openFile(ofKind: kind))
-    guard let pixels = banner.pixels else { continue }
-    try require(isTaken, "a bad message left the banner")
+    let isAccepted = kn_shim_accept_frame(&banner, &frame, openFile(ofKind: kind))
+    if banner.pixels == nil { continue }
+    try require(isAccepted, "a bad message left the banner")
+    try require(kn_shim_fetch_frame(&banner, &frame), "an accepted frame could not be read")
+    kn_shim_show_frame(&banner, &frame)
+    let pixels: UnsafeMutablePointer<UInt32> = banner.pixels
     let ink = Rect(
       x: Int(banner.ink.x), y: Int(banner.ink.y), width: Int(banner.ink.width), height: Int(banner.ink.height))
     let screen = Rect(x: 0, y: 0, width: Int(banner.width), height: Int(banner.height))
