@@ -53,7 +53,7 @@ void forget_card(int fd) {
   FOR_EACH_OUTPUT(output) {
     if (output->card != fd) continue;
     close_channel(output);
-    give_back(output);
+    give_back(output, FENCE_PATIENCE_MILLISECONDS);
     free_buffers(output);
     close_file(output->frame.fence);
     *output = (struct output){0};

@@ -8,8 +8,6 @@
 #include "shim.h"
 
 enum { MOST_VALUES = 512, MOST_CLIPS = 64 };
-// How long a commit that must not block may still wait for the app's drawing, where the copy cannot follow it.
-enum { FENCE_PATIENCE_MILLISECONDS = 100 };
 
 // What one commit does to one output.
 struct swap {
@@ -225,7 +223,7 @@ static int commit_atomic(int card, struct drm_mode_atomic *change) {
       has_banner = has_banner || output->shown || output->banner.pixels;
     } else if (memcmp(&found.swap.frame.area, &output->frame.area, sizeof(rect)) != 0) {
       // Our copy has only the part that showed.
-      give_back(output);
+      give_back(output, FENCE_PATIENCE_MILLISECONDS);
       output->frame.area = found.swap.frame.area;
     }
   }

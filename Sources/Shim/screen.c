@@ -53,9 +53,11 @@ static bool put_on_plane(const struct output *output, uint32_t framebuffer) {
   return ask(output->card, DRM_IOCTL_MODE_ATOMIC, &change);
 }
 
-void give_back(struct output *output) {
+void give_back(struct output *output, int milliseconds) {
   if (!output->shown) return;
-  finish_copy(output, 0);
+  finish_copy(output, milliseconds);
+  // Our commit would wait for the app's unfinished frame, and the app may have to call us to finish it.
+  if (output->rows_left) return;
   if (!is_as_we_left_it(output) || put_on_plane(output, output->frame.framebuffer)) note_shown(output, NULL);
 }
 
@@ -68,7 +70,7 @@ static void grow_pool(struct output *output, const struct buffer *like) {
       slot > output->pool && (output->pool[0].width != like->width || output->pool[0].height != like->height ||
                               output->pool[0].fourcc != like->fourcc);
   if (is_other_kind) {
-    give_back(output);
+    give_back(output, 0);
     free_pool(output);
     slot = output->pool;
   }
@@ -134,7 +136,7 @@ static micros wind_down(struct output *output) {
     // This alone takes the banner away where the app is no longer master, and so cannot commit.
     redraw_in_place(output, (rect){0});
     bool is_master = output->report.state != KN_SHIM_NOT_MASTER;
-    if (now() - output->last_commit > QUIET) give_back(output);
+    if (now() - output->last_commit > QUIET) give_back(output, 0);
     if (output->shown && now() - output->last_survey > SLOW_RECOPY) survey(output);
     output->last_used = now();
     return is_master ? next_frame(output) : output->last_used + SLOW_RECOPY;

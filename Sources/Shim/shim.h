@@ -27,6 +27,8 @@ typedef int64_t micros;
 typedef struct kn_shim_rect rect;
 
 enum { MOST_CARDS = 4, MOST_OUTPUTS = 8, MOST_SOURCES = 8, POOL_SIZE = 3 };
+// How long a call of the app's that must not block may still wait for the app's drawing.
+enum { FENCE_PATIENCE_MILLISECONDS = 100 };
 
 // A framebuffer that is mapped. One of the app's that cannot be read has an id and no pixels.
 struct buffer {
@@ -175,8 +177,8 @@ void *run_copier(void *unused);  // Takes the lock itself.
 void note_shown(struct output *output, struct buffer *copy);
 void refuse_copies(struct output *output);
 void mark_dirty(struct output *output, rect area);
-// Puts the app's own buffer back on the plane.
-void give_back(struct output *output);
+// Puts the app's own buffer back on the plane, if the app has drawn it within `milliseconds`.
+void give_back(struct output *output, int milliseconds);
 // Does what is due, and returns when to come back. It may let go of the lock.
 micros update_screen(struct output *output);
 

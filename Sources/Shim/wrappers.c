@@ -103,7 +103,7 @@ static void prepare_removal(int fd, uint32_t id) {
   FOR_EACH_OUTPUT(output) {
     if (output->card != fd && is_known_card(fd)) continue;
     if (output->frame.framebuffer == id) {
-      give_back(output);
+      give_back(output, FENCE_PATIENCE_MILLISECONDS);
       output->closed_framebuffer = id;
     }
     forget_source(output, id);
@@ -158,7 +158,7 @@ static int perform(int fd, uint32_t request, void *argument) {
   if (request == DRM_IOCTL_MODE_OBJ_GETPROPERTIES) return get_properties(fd, argument);
   if (request == DRM_IOCTL_MODE_RMFB || request == CLOSE_FRAMEBUFFER) prepare_removal(fd, *(uint32_t *)argument);
   FOR_EACH_OUTPUT(output) {
-    if (request == DRM_IOCTL_DROP_MASTER && output->card == fd) give_back(output);
+    if (request == DRM_IOCTL_DROP_MASTER && output->card == fd) give_back(output, FENCE_PATIENCE_MILLISECONDS);
   }
   int result = forward(fd, request, argument);
   FOR_EACH_OUTPUT(output) {

@@ -138,6 +138,19 @@ class Changes(Shimmed):
         self.expect_pixel(place, BANNER_COLOUR)
         self.stop_app()
 
+    def test_a_banner_that_leaves_during_an_unfinished_frame_does_not_hang_the_app(self):
+        self.start()
+        self.start_app("atomic", "fence", "slow")
+        self.show_red()
+        # The probe is not used again, as it would hang along with the app.
+        for _ in range(4):
+            self.ask(cmd="dismiss", id="a")
+            time.sleep(1)
+            self.send_red()
+            time.sleep(1)
+        self.assertEqual(self.status()["display"], "on")
+        self.stop_app()
+
     def test_an_alarm_outlives_the_app(self):
         self.start()
         self.start_app("flip")

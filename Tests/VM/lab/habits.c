@@ -4,6 +4,7 @@
 //                    buffer), dirty (the same, with DIRTYFB)
 //   with atomic      damage (FB_DAMAGE_CLIPS), fence (draws after its commit, and then signals IN_FENCE_FD), outfence
 //                    (waits on OUT_FENCE_PTR), turned (the plane turns the picture by 90 degrees anticlockwise)
+//   with fence       slow (every frame takes 150 ms to draw)
 //   buffers          rgb565, deep (16 bits a channel), churn (a new framebuffer for each frame)
 //   others           small (800x600), cards (drives card0 and card1), raw (commits with no call of libc's ioctl)
 // SIGUSR1 drops or regains master, SIGUSR2 blanks or lights the screen, and SIGHUP removes the buffer that is on screen
@@ -201,7 +202,7 @@ static int commit_atomically(struct screen *screen, struct buffer *buffer) {
   if (damage) drmModeDestroyPropertyBlob(screen->card, damage);
   if (has("fence")) {
     // Now and then the drawing is very slow, and meanwhile the app makes another call.
-    usleep(frames % 20 == 0 ? 150000 : 3000);
+    usleep(has("slow") || frames % 20 == 0 ? 150000 : 3000);
     drmModeFreePlane(drmModeGetPlane(screen->card, screen->plane));
     fill_row(screen, buffer, screen->height - 1, frames & 0xFFFF);
     ioctl(timeline, _IOW('W', 1, uint32_t), &(uint32_t){1});
