@@ -12,8 +12,9 @@ class Buttons(Machine, Bus):
         self.start()
 
     def touch(self, button=None):
-        banner = until(self.banners, "the banner")[0]
-        self.expect_on_plane(banner["id"])
+        # A banner is listed before it has a place, while its picture is decoded.
+        self.expect_on_plane(until(self.banners, "the banner")[0]["id"])
+        banner = self.banners()[0]
         self.expect_touch("grabbed")
         self.finger.tap(*middle((banner if button is None else banner["actions"][button])["frame"]))
         until(lambda: not self.banners(), "the tap")
