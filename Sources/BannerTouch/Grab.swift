@@ -39,4 +39,13 @@ struct Grab {
 
   /// Lets go. This blocks for about 30 ms.
   func end() { kn_evdev_grab(reader.raw, 0) }
+
+  /// Whether a finger, a button or a key has gone down in the app's hearing, since the grab ended.
+  func hasAppHeardPress() -> Bool {
+    var event = input_event()
+    while Glibc.read(witness.raw, &event, MemoryLayout<input_event>.size) > 0 {
+      if event.type == EV_KEY, event.value == 1 { return true }
+    }
+    return false
+  }
 }

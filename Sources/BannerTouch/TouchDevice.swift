@@ -5,7 +5,7 @@ import Glibc
 final class TouchDevice {
   private enum Hold {
     case free
-    /// An earlier run died while it held a grab, so the device must be grabbed once, to be parked.
+    /// A grab ended with the device not parked, as when an earlier run died. It must be grabbed once, to be parked.
     case abandoned
     /// With a time, it has been touched, and is parked then, so that even a crash leaves the app's next touch true.
     case grabbed(parkAt: Time?)
@@ -124,11 +124,13 @@ final class TouchDevice {
 
   /// Lifts every finger, and lets go at once.
   func close() {
-    cancelFingers()
     if case .grabbed = hold {
-      if grab.park() || isGone { marker.clear() }
+      let isParked = grab.park()
       grab.end()
+      hold = .free
+      if (isParked && !hasAppMissedFinger()) || isGone { marker.clear() }
     }
+    cancelFingers()
     forwarding.close()
     watch = nil
     hold = .free
@@ -193,22 +195,32 @@ final class TouchDevice {
       if isReleased {
         hold = .free
         delay = .none
-        marker.clear()
+        if hasAppMissedFinger() { hold = .abandoned } else { marker.clear() }
       } else {
         hold = .grabbed(parkAt: nil)
         notBefore = .now + Self.retry
+        read()
       }
-      read()
     }
   }
 
-  private func read() {
+  /// Whether a finger landed between the parking and the end of the grab, which undoes the parking.
+  private func hasAppMissedFinger() -> Bool {
+    let hasLanded = read()
+    return hasLanded && !grab.hasAppHeardPress()
+  }
+
+  /// Handles the events so far, and says whether a finger landed in them.
+  @discardableResult
+  private func read() -> Bool {
     let target = isGrabbed ? forwarding.clone : nil
+    var hasLanded = false
     reader.read { input in
       switch input {
       case .contact(let phase, let slot, let point, let time):
         lastNeeded = .now
         notBefore = .zero
+        if phase == .down { hasLanded = true }
         if case .grabbed = hold { hold = .grabbed(parkAt: lastNeeded + Self.rest) }
         route(phase, slot: slot, point: point, time: time)
       case .hover(let point): target.map { $0.hover(at: place(point, on: $0)) }
@@ -216,6 +228,7 @@ final class TouchDevice {
       case .frame: target?.endFrame()
       }
     }
+    return hasLanded
   }
 
   private func cancelFingers() {
