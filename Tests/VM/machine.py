@@ -30,7 +30,8 @@ def photograph(name):
 
 
 def settle_udev():
-    subprocess.run(["udevadm", "settle"], check=True)
+    # Now and then udevd hangs up on the question, with "Broken pipe".
+    until(lambda: subprocess.run(["udevadm", "settle"], check=False).returncode == 0, "udev to settle")
 
 
 class Finger:
