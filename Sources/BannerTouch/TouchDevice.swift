@@ -133,7 +133,6 @@ final class TouchDevice {
     cancelFingers()
     forwarding.close()
     watch = nil
-    hold = .free
   }
 
   /// Whether `time` has come. If it has not, the loop is woken then.
@@ -158,6 +157,7 @@ final class TouchDevice {
     switch (attempt, hold) {
     case (.inUse, _): waitForFinger(at: now)
     case (.refused, _):
+      // A parking that is owed is left to the marker: trying again would wake us for as long as the other grab lasts.
       delay = .foreignGrab
       hold = .free
       notBefore = now + Self.retry

@@ -1,4 +1,5 @@
 """Who gets each finger."""
+import errno
 import fcntl
 import os
 import shutil
@@ -13,6 +14,16 @@ from kiosk import FONTS, middle, until
 from machine import HEIGHT, WIDTH, Finger, Machine, box, ink, photograph, settle_udev
 
 EVIOCGRAB = 0x40044590
+
+
+def open_if_read(fifo):
+    """Opens a FIFO for writing; None while it has no reader."""
+    try:
+        return open(os.open(fifo, os.O_WRONLY | os.O_NONBLOCK), "w")
+    except OSError as error:
+        if error.errno != errno.ENXIO:
+            raise
+        return None
 
 
 class Touch(Machine):
@@ -242,7 +253,7 @@ class Touch(Machine):
         self.expect_touches("down 700 600", "up")
         self.touchable()
         end_grab()
-        with gate.open("w"):
+        with until(lambda: open_if_read(gate), "the daemon to reach the gate"):
             gate.unlink()
             self.finger.tap(300, 501)
 
