@@ -117,6 +117,10 @@ class Machine(Case):
     def expect_touch(self, state):
         until(lambda: self.status()["touch"] == state, f"touch to be {state}")
 
+    def is_parking_owed(self):
+        """Whether a device is grabbed, or was let go with its state not yet put right."""
+        return any(self.directory.glob("touch-input*"))
+
     def touchable(self, id="a", **fields):
         """Shows a banner, and returns its middle once touches are withheld."""
         frame = self.show(id, **fields)

@@ -39,6 +39,12 @@ class Restarts(Machine):
 
             until(balanced, "every finger to lift")
 
+        def has_touch_recovered():
+            """A new daemon must park the device that the last one held, and for that it needs a gap between taps."""
+            device = self.status()["touch_devices"][0]
+            is_forwarded = device.get("grabbed") and device.get("clone")
+            return is_forwarded or not self.is_parking_owed()
+
         self.start_app()
         self.start()
         tapper = threading.Thread(target=keep_tapping)
@@ -65,7 +71,7 @@ class Restarts(Machine):
                 self.stop_app() if how == signal.SIGTERM else self.app.stop(how)
                 self.start_app()
             until(lambda: all(banner["id"] == "a" for banner in self.banners()), "the passing banner to go")
-            time.sleep(0.4)
+            until(has_touch_recovered, "the device to be parked or forwarded")
         stopping.set()
         tapper.join()
         no_stuck_finger()

@@ -258,7 +258,7 @@ class Touch(Machine):
             self.finger.tap(300, 501)
 
     def expect_the_same_tap_to_be_true(self):
-        until(lambda: not list(self.directory.glob("touch-input*")), "the device to be parked")
+        until(lambda: not self.is_parking_owed(), "the device to be parked")
         self.expect_touch("ready")
         self.finger.tap(300, 501)
         self.expect_touches("down 300 501", "up")
