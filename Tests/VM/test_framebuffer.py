@@ -90,6 +90,17 @@ class Framebuffer(Screen):
         self.start()
         self.uncover(picture)
 
+    def test_a_kill_at_any_moment_of_a_slide_leaves_no_pixel(self):
+        picture = self.paint(0xC0)
+        self.start()
+        for step in range(10):
+            self.ask(id="a", title="Door open", body="A tall banner has more rows to be killed in.\n" * 3, timeout=0)
+            until(lambda: self.memory[:] != picture, "the slide to start")
+            time.sleep(step * 0.013)
+            self.daemon.stop(signal.SIGKILL)
+            self.start()
+            self.uncover(picture)
+
 
 class WithPlanes(Screen):
     def test_a_sticky_banner_follows_the_screen_to_an_app_and_back(self):
