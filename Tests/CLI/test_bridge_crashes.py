@@ -12,13 +12,20 @@ from kiosk import until
 
 
 class Crashes(Bridged):
+    def publish_and_save(self, alarm):
+        """Whether the broker has saved it or been rid of it. Mosquitto answers a sender before either."""
+        broker = self.broker
+        self.publish("hall/command", alarm, "--quiet")
+        # A retained message makes it save, and it answers the second only after that.
+        self.publish("save", "now", "--quiet", "--retain", "--repeat", "2")
+        return broker.poll() is None
+
     def send(self, title):
-        """Whether the broker or the bridge said that it had it. With no id, one that is doubled counts twice."""
+        """Whether the broker or the bridge has it for good. With no id, one that is doubled counts twice."""
         alarm = {"title": title, "timeout": 0}
         try:
             if title.startswith("MQTT"):
-                self.publish("hall/command", alarm, "--quiet")
-                return True
+                return self.publish_and_save(alarm)
             return self.request("/notify", alarm)[0] == 200
         except (OSError, http.client.HTTPException, subprocess.CalledProcessError):
             return False

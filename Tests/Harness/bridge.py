@@ -33,7 +33,7 @@ class Bridged(Case):
         return self.bridge
 
     def start_broker(self, settings="allow_anonymous true\n"):
-        """It saves each change at once, so that it may be killed."""
+        """It saves each queued or retained message at once, so that it may be killed."""
         (self.folder / "broker.conf").write_text(
             f"listener {self.broker_port} 127.0.0.1\nuser root\nlog_type all\nmax_queued_messages 0\n"
             f"persistence true\npersistence_location {self.folder}/\nautosave_on_changes true\nautosave_interval 1\n"
