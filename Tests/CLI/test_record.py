@@ -12,7 +12,7 @@ from kiosk import BINARY, Case, Connection, until
 class Record(Case):
     def follow(self, *flags):
         watcher = self.spawn(BINARY, "watch", *flags)
-        watcher.out.containing('"ready"')
+        watcher.out.containing('"event":"ready"')
         return watcher
 
     def since(self, seq):
@@ -28,7 +28,7 @@ class Record(Case):
         self.ask(id="a", title="Door", body="Bay 2", app="plc", urgency="critical")
         self.ask(id="a", title="Door", body="Bay 3", app="plc", urgency="critical")
         self.ask(cmd="dismiss", id="a")
-        detailed.out.containing('"closed"')
+        detailed.out.containing('"event":"closed"')
         plain.event("closed")
         self.assertEqual(
             plain.all[2:], [{"event": "shown", "id": "a"}, {"event": "closed", "id": "a", "reason": "dismissed"}]
