@@ -32,6 +32,8 @@ class Shimmed(Machine):
     def send_red(self, id="a", **fields):
         """Shows a sticky red banner, and returns a place on it that has no text."""
         self.ask(**{"id": id, "title": "Door open", "timeout": "never", "background": "red", **fields})
+        # Just after the app starts, the banner may still be laid out for the console, which can have another size.
+        until(lambda: self.status().get("backend") in ("shim", "drm"), "the daemon to find the app")
         frame = until(lambda: self.banner(id).get("frame"), "the banner to be visible")
         return middle(frame)[0], frame["y"] + frame["height"] - 4
 
