@@ -53,8 +53,9 @@ let package = Package(
     .target(name: "BannerWayland", dependencies: ["BannerDisplay", "CWayland"], plugins: ["WaylandTables"]),
     .target(name: "BannerX11", dependencies: ["BannerDisplay", "CXcb"]),
     .target(name: "BannerDaemon", dependencies: ["KioskBanner", "BannerTouch", "BannerWayland", "BannerX11"]),
-    .executableTarget(name: "kiosk-notify", dependencies: ["BannerDaemon", "CDBus"]),
-    .target(name: "BannerBridge", dependencies: ["BannerClient"]),
+    .target(name: "BannerCourier", dependencies: ["BannerClient"]),
+    .executableTarget(name: "kiosk-notify", dependencies: ["BannerDaemon", "BannerCourier", "CDBus"]),
+    .target(name: "BannerBridge", dependencies: ["BannerCourier"]),
     .executableTarget(
       name: "kiosk-notify-bridge", dependencies: ["BannerBridge", "CMosquitto", "CMicrohttpd", "CCurl"]),
     .target(name: "FuzzTargets", dependencies: ["BannerDaemon", "BannerBridge"], path: "Tests/Fuzz/Targets"),

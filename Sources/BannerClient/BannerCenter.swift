@@ -10,7 +10,7 @@ public final class BannerCenter: @unchecked Sendable {
   public struct Defaults: Hashable, Sendable {
     /// The style.
     public var style: StyleName?
-    /// How long banners stay. It does not apply to critical ones, which stay until dismissed.
+    /// How long banners stay. It shortens no alarm: not a critical banner, a takeover or one whose style is sticky.
     public var timeout: Timeout?
     /// The font family.
     public var font: String?
@@ -91,7 +91,7 @@ public final class BannerCenter: @unchecked Sendable {
     banner.style = given.style ?? defaults.style
     banner.font = given.font ?? defaults.font
     banner.height = given.height ?? defaults.height
-    if banner.urgency != .critical { banner.timeout = given.timeout ?? defaults.timeout }
+    banner.defaultTimeout = defaults.timeout
     let outgoing = OutgoingBanner(banner)
     let (reply, ending) = try request(.show(outgoing.banner, follows: true), attaching: outgoing.attachments)
     guard let id = reply.bannerID, let ending else { throw .refused("the daemon's reply has no id") }

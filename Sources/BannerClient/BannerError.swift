@@ -30,7 +30,7 @@ public enum BannerError: Error, Equatable, Sendable, CustomStringConvertible {
 extension Reply {
   /// The reply, unless it is a refusal, which is thrown.
   func accepted() throws(BannerError) -> Reply {
-    if case .refusal(let reason) = body { throw .refused(reason) }
+    if let refusal { throw .refused(refusal.description) }
     return self
   }
 }

@@ -15,13 +15,18 @@ package final class EventFollower {
   /// When to try to connect; nil while connected.
   package private(set) var nextWake: Time? = .zero
   private let directory: String?
+  private let isForHooks: Bool
   private let loop: EventLoop
   private let tell: (News) -> Void
   private var client: Client?
   private var watch: EventLoop.Watch?
   private var hasToldOfLoss: Bool = false
 
-  package init(directory: String?, after seq: Int? = nil, loop: EventLoop, tell: @escaping (News) -> Void) {
+  /// Only a follower that is `forHooks` gets the text of transient banners in its events.
+  package init(
+    directory: String?, after seq: Int? = nil, forHooks: Bool = false, loop: EventLoop, tell: @escaping (News) -> Void
+  ) {
+    isForHooks = forHooks
     self.directory = directory
     self.loop = loop
     self.tell = tell
@@ -32,7 +37,7 @@ package final class EventFollower {
     guard let due = nextWake, now >= due else { return }
     do {
       let fresh = try Client(directory: directory)
-      try fresh.send(.watchInDetail(since: lastSeq))
+      try fresh.send(.watchInDetail(since: lastSeq, forHooks: isForHooks))
       try fresh.send(.list)
       watch = try loop.watch(fresh.socket) { [weak self] _ in self?.read() }
       client = fresh

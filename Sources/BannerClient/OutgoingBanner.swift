@@ -9,8 +9,8 @@ package struct Attachments {
 
   package init(file: Descriptor? = nil) { self.file = file }
 
-  var slots: [ImageSlot] { ImageSlot.allCases.filter { images[$0] != nil } }
-  var files: [Descriptor] { file.map { [$0] } ?? slots.compactMap { images[$0] } }
+  package var slots: [ImageSlot] { ImageSlot.allCases.filter { images[$0] != nil } }
+  package var files: [Descriptor] { file.map { [$0] } ?? slots.compactMap { images[$0] } }
 }
 
 /// A banner that is ready to send. The daemon may not open the caller's files, and no line may be longer than its

@@ -1,7 +1,7 @@
 import CLinux
 import Glibc
 
-/// The loop that joins commands, touches, time and the display.
+/// The loop around `BannerService`. It reads sockets, touches and the clock, and performs what the service decides.
 package final class Daemon {
   package struct Options {
     package var directory: String?
@@ -15,6 +15,20 @@ package final class Daemon {
     package var backdrop: Picture?
 
     package init() {}
+
+    /// What the command line says comes before the config. A preview leaves the kiosk's storage alone.
+    func applied(to given: Config.Reading) -> Config.Reading {
+      var reading = given
+      reading.config.display.backend = backend ?? given.config.display.backend
+      if backdrop != nil { reading.config.storage = StorageOptions() }
+      return reading
+    }
+
+    /// Where kept banners go with no config. systemd gives a list.
+    var stateDirectory: String? {
+      guard backdrop == nil else { return nil }
+      return String(environment: "STATE_DIRECTORY")?.split(separator: ":").first.map(String.init)
+    }
   }
 
   /// Caches are given back after the scene has been still for this long.
@@ -31,25 +45,18 @@ package final class Daemon {
   let presenter: Presenter
   let backends: Backends
   let control: ControlServer
-  let store: StateStore
-  /// One for each `Job.Priority`.
-  let imageWorkers: [Worker]
-  let fontWorker: Worker
-  /// For screenshots and the config.
-  let choreWorker: Worker
-  /// For asking who may attach.
-  let sessionWorker: Worker
+  let saver: Saver
+  let workers: Workers
   let helper: LeaseHelper
-  let backlog: Backlog = Backlog()
-  /// The replies that wait for a save. One that reports a lasting change has a way to add a warning.
-  var unsavedReplies: [(save: Int, addWarning: ((String) -> Void)?)] = []
   let started: Time = .now
-  var counters: [DaemonStatus.Counter: Int] = [:]
+  var service: BannerService
+  /// The effects that are being performed, and those that they have led to.
+  var pendingEffects: [BannerService.Effect] = []
+  var serviceWake: Time?
 
   private let loop: EventLoop
   private let supervisor: Supervisor
   private let directory: RuntimeDirectory
-  private let storageWorker: Worker
   private let shimListener: ShimListener
   private var watches: [EventLoop.Watch] = []
   private var configMonitor: Inotify?
@@ -81,18 +88,13 @@ package final class Daemon {
     engine = Engine(Theme(reading), now: .now, numbering: .live, isConfined: true)
     let loop = try EventLoop()
     self.loop = loop
-    storageWorker = try Worker(loop: loop)
-    store = StateStore(Self.statePlace(for: config.storage, runtime: directory.path, worker: storageWorker))
-    let damage = store.restore(
-      engine.stages, runtime: directory.path + "/state", stash: supervisor.stored[Self.stashName])
+    saver = try Saver(runtime: directory.path, home: options.stateDirectory, place: config.storage.place, loop: loop)
+    let stash = try? supervisor.stored[Self.stashName].map { try Files.read($0, name: "state", limit: .max) }
+    service = BannerService(engine: engine, found: saver.store.find(stash: stash), host: saver.store.host, epoch: .epoch)
     if supervisor.stored[Self.stashName] != nil { supervisor.forget(Self.stashName) }
-    for message in reading.problems + damage + engine.theme.warnings { log(message) }
-
-    imageWorkers = try Job.Priority.allCases.map { _ in try Worker(loop: loop) }
-    fontWorker = try Worker(loop: loop)
-    choreWorker = try Worker(loop: loop)
-    sessionWorker = try Worker(loop: loop)
-    control = ControlServer(loop: loop, gate: store.gate, log: log)
+    for message in reading.problems + engine.theme.warnings { log(message) }
+    workers = try Workers(loop: loop)
+    control = ControlServer(loop: loop, log: log)
     if let fifo = supervisor.fifo { try control.read(fifo: fifo) }
     if let listener = supervisor.listener { try control.listen(on: listener) }
     directory.adopt(fifo: supervisor.fifo, hasListener: supervisor.listener != nil)
@@ -105,12 +107,14 @@ package final class Daemon {
       loop: loop, helper: helper, lease: lease, shims: shims, directory: directory.path, supervisor: supervisor)
     hardware.isWatched = { [control] in control.isWatched }
     backends = Backends(config, hardware: hardware, server: server, backdrop: options.backdrop, loop: loop, log: log)
+    presenter.inputs = self
+    saver.watchMounts(on: loop) { [unowned self] in give(.checkStorage) }
     shimListener.vet = { [unowned self] user, finish in vet(user, attaching: "a shim", then: finish) }
     shimListener.onAttach = { [unowned hardware] in hardware.noteNewShim() }
 
     watches.append(
       try loop.watch(signals.descriptor) { [unowned self] _ in
-        while let number = signals.take() { if number == SIGHUP { reload(for: nil) } else { exitStatus = 0 } }
+        while let number = signals.take() { if number == SIGHUP { reload() } else { exitStatus = 0 } }
       })
     watches.append(try loop.watchWallClock())
     if options.backdrop != nil { reloadWhenConfigIsSaved() }
@@ -130,18 +134,7 @@ package final class Daemon {
       if let path = options.configPath, Files.isMissing(path) { throw error }
       reading.problems = ["the config cannot be read, so the defaults apply: \(error)"]
     }
-    reading.config.display.backend = options.backend ?? reading.config.display.backend
-    return reading
-  }
-
-  var statePlace: StateStore.Place {
-    Self.statePlace(for: engine.theme.config.storage, runtime: directory.path, worker: storageWorker)
-  }
-
-  private static func statePlace(for options: StorageOptions, runtime: String, worker: Worker) -> StateStore.Place {
-    StateStore.Place(
-      directory: (options.directory ?? runtime) + "/state", worker: options.directory == nil ? nil : worker,
-      keepsLog: options.keepsLog)
+    return options.applied(to: reading)
   }
 
   /// Runs until it is told to stop, and returns the exit status.
@@ -159,32 +152,30 @@ package final class Daemon {
   }
 
   private var nextWake: Time? {
-    var wake = Time.earliest(engine.stages.nextWake, backends.nextWake)
-    wake = .earliest(wake, .earliest(control.nextWake, backlog.nextWake))
-    wake = .earliest(wake, .earliest(directory.nextWake, shimListener.nextWake))
-    wake = .earliest(wake, .earliest(store.nextWake, supervisor.nextWake))
-    return .earliest(wake, stillness.trimAt)
+    let wakes = [
+      serviceWake, backends.nextWake, control.nextWake, directory.nextWake, shimListener.nextWake, supervisor.nextWake,
+      stillness.trimAt,
+    ]
+    return wakes.reduce(nil, Time.earliest)
   }
 
   private func step(_ readyCount: Int) {
-    engine.stages.setEpoch(.epoch)
-    engine.stages.advance(to: .now)
-    publishEvents()
+    give(.clockSet(epoch: .epoch))
+    perform(service.handle(.timer, at: .now))
     loop.dispatch(readyCount)
     turn(at: .now)
   }
 
   private func turn(at now: Time) {
-    control.budget.backlog = backlog.footprint
-    control.serve(at: now, accept)
-    backlog.turn(at: now, hasRoom: { control.hasRoom }, start: start)
+    control.serve(at: now) { connection, parsed in
+      give(.request(parsed, files: connection.takeAttachments(), connection.issueTicket()))
+    }
     // A sender need not wait while its banner is drawn.
-    if !unsavedReplies.isEmpty { saveAndReply(at: now) }
+    saveAndReply(at: now)
     shimListener.turn(at: now)
     backends.turn(at: now, isWanted: engine.stages.needsDisplay)
     presenter.turn(backends.current, at: .now)
     if let end = backends.previewEnd, exitStatus == nil { exitStatus = end == ServerLink.windowClosed ? 0 : 1 }
-    publishEvents()
     announceChanges()
     if exitStatus == nil { mendDirectory(at: now) }
     saveAndReply(at: now)
@@ -192,33 +183,26 @@ package final class Daemon {
     trimWhenStill(at: now)
   }
 
-  /// Nobody hears of a change until it is safe, or else with the warning that it is not.
-  private func saveAndReply(at now: Time, isFinal: Bool = false) {
-    warnOfWhatIsNotSaved()
-    do { try store.save(engine.ledger, at: now, isAwaited: !unsavedReplies.isEmpty, isFinal: isFinal) } catch {
-      complain(error)
-      // The error is an event too, which must not wait for the next wake-up.
-      try? store.save(engine.ledger, at: now)
-    }
-    warnOfWhatIsNotSaved()
-    control.flush(at: now)
+  private func saveAndReply(at now: Time) {
+    give(.timer)
+    for client in control.flush(at: now) { give(.clientLeft(client)) }
   }
 
-  private func warnOfWhatIsNotSaved() {
-    let over = unsavedReplies.prefix { $0.save <= store.gate.passed }
-    if let trouble = store.liveTrouble { for reply in over { reply.addWarning?(trouble) } }
-    unsavedReplies.removeFirst(over.count)
+  private func reload() {
+    give(.request(.success(Request(.reload)), files: [], Ticket(client: 0, number: 0, isAnswered: false)))
   }
 
   private func mendDirectory(at now: Time) {
     do {
       guard try directory.mendIfDue(at: now, control: control, shims: shimListener, log: log) else { return }
-      store.move(to: statePlace)
+      give(.checkStorage)
       backends.hardware.touch?.relink()
     } catch {
       log("the runtime directory was removed, and cannot be made again: \(error)")
       // Only systemd may make it, and does so at each start.
-      guard supervisor.isPresent, let stash = try? store.stash(engine.ledger) else { return }
+      guard supervisor.isPresent else { return }
+      saver.finishAll()
+      guard let stash = try? saver.store.stash(service.everything) else { return }
       supervisor.store(stash, as: Self.stashName)
       exitStatus = 1
     }
@@ -229,12 +213,15 @@ package final class Daemon {
     directory.removeNodes()
     // Lines that have been written already may hold an alarm.
     let imagesEnd = Time.now + Self.shutdownGrace
+    var hasWork: Bool { control.hasWork || service.hasWork }
     repeat {
-      step(loop.wait(until: .earliest(nextWake, .now + .milliseconds(control.hasWork ? 10 : 0))))
-      if .now > imagesEnd { backlog.drain(performNow) }
-    } while control.hasWork && .now < imagesEnd + Self.shutdownGrace
-    storageWorker.finishAll()
-    saveAndReply(at: .now, isFinal: true)
+      step(loop.wait(until: .earliest(nextWake, .now + .milliseconds(hasWork ? 10 : 0))))
+      if .now > imagesEnd { give(.hurry) }
+    } while hasWork && .now < imagesEnd + Self.shutdownGrace
+    saver.finishAll()
+    give(.stop)
+    saver.finishAll()
+    _ = control.flush(at: .now)
     backends.close()
   }
 
@@ -242,7 +229,7 @@ package final class Daemon {
   private func reloadWhenConfigIsSaved() {
     let given = options.configPath ?? Config.defaultPath
     let path = Files.realPath(given) ?? given
-    configMonitor = try? Inotify(loop: loop) { [unowned self] in if $0.name == path.lastComponent { reload(for: nil) } }
+    configMonitor = try? Inotify(loop: loop) { [unowned self] in if $0.name == path.lastComponent { reload() } }
     configMonitor?.add(path.parentPath, mask: IN_CLOSE_WRITE | IN_MOVED_TO)
   }
 
@@ -266,7 +253,7 @@ package final class Daemon {
         log(
           "display: \(output.backend.rawValue), \(display.outputs.map(\.size.description).joined(separator: " and "))")
       }
-      announce(.display(status))
+      give(.announce(.display(service.completed(ownStatus))))
     }
     guard let trouble = backends.hardware.touch?.lastingTrouble, trouble != announcedTouchTrouble else { return }
     announcedTouchTrouble = trouble
@@ -274,12 +261,12 @@ package final class Daemon {
   }
 
   private func trimWhenStill(at now: Time) {
-    let revision = engine.stages.sceneRevision &+ counters[.commands, default: 0]
+    let revision = engine.stages.sceneRevision &+ service.counters[.commands, default: 0]
     if revision != stillness.revision { stillness = (revision, now + Self.trimDelay) }
     guard let due = stillness.trimAt, now >= due else { return }
     stillness.trimAt = nil
     engine.trim()
     let fonts = engine.theme.fonts
-    fontWorker.run({ fonts.trim() }, then: { malloc_trim(0) })
+    workers.fonts.run({ fonts.trim() }, then: { malloc_trim(0) })
   }
 }

@@ -15,7 +15,7 @@ package struct Diagnosis {
     findings =
       Self.examine(reading, path: configPath) + backends.flatMap { $0.diagnose(config.display, daemon: daemon) }
       + TouchRouter.diagnose(config.touch, daemon: daemon) + Theme.diagnoseFonts(config)
-      + [Self.permissions, .verdict(on: "daemon") { try Self.judge(answer.get()) }]
+      + Self.examineStorage(of: daemon) + [Self.permissions, .verdict(on: "daemon") { try Self.judge(answer.get()) }]
   }
 
   /// What was found, a line each, for people.
@@ -53,6 +53,12 @@ package struct Diagnosis {
       return path ?? (Files.status(Config.defaultPath) == nil ? "none, so the defaults apply" : Config.defaultPath)
     }
     return warnings + [verdict]
+  }
+
+  /// A read-only or overlay root is ordinary on a kiosk, so it is no failure.
+  private static func examineStorage(of status: Status?) -> [Finding] {
+    guard let daemon = status?.daemon, daemon.stateTrouble == nil else { return [] }
+    return [.fact(subject: "Storage", text: daemon.volatility ?? "alarms are on a disk, and outlive a power cut")]
   }
 
   private static func judge(_ status: Status?) throws -> String {

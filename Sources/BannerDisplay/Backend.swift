@@ -7,6 +7,8 @@ package protocol Backend: AnyObject {
   var touchStatus: TouchStatus { get }
   /// Whether it is finding out what there is, so that `status` is about to change.
   var isLooking: Bool { get }
+  /// Whether what it is given to show may not be reaching the screen, though that is not yet an outage.
+  var isStalled: Bool { get }
   /// When it needs a turn even if none of its descriptors wakes the loop. Nil while nothing is wanted.
   var nextWake: Time? { get }
 
@@ -24,6 +26,7 @@ package protocol Backend: AnyObject {
 
 extension Backend {
   package func flush() {}
+  package var isStalled: Bool { false }
 }
 
 /// What is wanted of a back end.

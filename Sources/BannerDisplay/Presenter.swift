@@ -1,3 +1,11 @@
+/// Whatever takes the news of a back end on behalf of the stages.
+package protocol StageInputs: AnyObject {
+  /// Says whether the finger is ours.
+  func handle(_ touch: Touch, on output: String) -> Bool
+  func setOutputs(_ outputs: [OutputInfo])
+  func setStalled(_ isStalled: Bool)
+}
+
 /// Joins a back end to the stages: it gives each output a stage, draws what has changed, and passes touches on.
 package final class Presenter {
   /// An output, and what it shows.
@@ -18,7 +26,10 @@ package final class Presenter {
 
   /// How many frames have been drawn.
   package private(set) var frames: Int = 0
+  /// With none, the stages are told directly.
+  package weak var inputs: (any StageInputs)?
   private let stages: StageSet
+  private var isStalled: Bool = false
   /// In the order of the stages.
   private var views: [View] = []
 
@@ -28,6 +39,10 @@ package final class Presenter {
     backend.turn(demand: demand, at: now)
     if follow(backend.outputs) { backend.turn(demand: demand, at: now) }
     follow(backend.outputs)
+    if backend.isStalled != isStalled {
+      isStalled.toggle()
+      if let inputs { inputs.setStalled(isStalled) } else { stages.setStalled(isStalled) }
+    }
     for index in views.indices { draw(stages.stages[index], on: views[index], at: now) }
     backend.flush()
   }
@@ -37,8 +52,12 @@ package final class Presenter {
   package func follow(_ outputs: [any Output]) -> Bool {
     guard !views.elementsEqual(outputs, by: { $0.output === $1 }) else { return false }
     views = outputs.map { output in views.first { $0.output === output } ?? View(output) }
-    for output in outputs { output.onTouch = { [stages, name = output.info.name] in stages.handle($0, on: name) } }
-    stages.setOutputs(outputs.map(\.info))
+    for output in outputs {
+      output.onTouch = { [stages, weak inputs, name = output.info.name] touch in
+        inputs?.handle(touch, on: name) ?? stages.handle(touch, on: name)
+      }
+    }
+    if let inputs { inputs.setOutputs(outputs.map(\.info)) } else { stages.setOutputs(outputs.map(\.info)) }
     return true
   }
 

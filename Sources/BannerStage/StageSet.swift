@@ -9,6 +9,7 @@ package final class StageSet {
   /// It rises whenever a scene may have changed.
   package private(set) var sceneRevision: Int = 0
   private(set) var isCenterOpen: Bool = false
+  private var isStalled: Bool = false
   private var measure: Measure
   /// Fingers that were ours on a stage that has gone. They stay ours until they lift.
   private var orphanedFingers: Set<Int> = []
@@ -23,7 +24,7 @@ package final class StageSet {
   /// Whether there is anything to show, on a screen or waiting for one.
   package var needsDisplay: Bool {
     stages.contains(where: \.isInUse) || !ledger.barPages.isEmpty || ledger.hasHandle
-      || ledger.queue.banners.contains { !ledger.isPaused || $0.styled.showsAnyway }
+      || ledger.queue.banners.contains { !$0.isHeldBack }
   }
 
   package var wantsTouch: Bool { stages.contains(where: \.wantsTouch) }
@@ -47,6 +48,13 @@ package final class StageSet {
 
   /// Takes the Unix time at which the ledger's clock read zero, which changes when the wall clock is set.
   package func setEpoch(_ epoch: Time) { if ledger.setEpoch(epoch) { settle() } }
+
+  /// While the window system is late with an answer, what was drawn may not be on the glass, so no timer runs.
+  package func setStalled(_ isStalled: Bool) {
+    guard isStalled != self.isStalled else { return }
+    self.isStalled = isStalled
+    settle()
+  }
 
   /// Sets what there is to show on. An output that is new, or has a new size, starts empty.
   package func setOutputs(_ outputs: [OutputInfo]) {
@@ -72,15 +80,31 @@ package final class StageSet {
 
   /// Takes up saved state, before there is any output.
   package func restore(_ state: SavedState, epoch: Time, boot: String? = nil) {
-    ledger.restore(state, epoch: epoch, boot: boot)
+    ledger.epoch = epoch
+    ledger.restore(state, boot: boot)
+    settle()
+  }
+
+  /// Takes up the banners of saved state that has come to light since.
+  package func adopt(_ state: SavedState, boot: String?) {
+    ledger.adopt(state, boot: boot)
     settle()
   }
 
   // MARK: Commands
 
-  package func show(_ banner: Banner, pictures: BannerPictures = BannerPictures()) throws -> Arrival {
+  /// With no `terms`, the banner is accepted now.
+  package func show(_ banner: Banner, terms: Terms? = nil, pictures: BannerPictures = BannerPictures()) throws -> Arrival {
     defer { settle() }
-    return try ledger.add(banner, pictures: pictures)
+    let terms = terms ?? Terms(accepting: banner, settings: ledger.settings)
+    return try ledger.add(banner, terms: terms, pictures: pictures) { try ledger.queue.requireRoom(for: $0) }
+  }
+
+  /// Shows a banner of our own, however full the queue is.
+  package func insist(on banner: Banner) {
+    let terms = Terms(accepting: banner, settings: ledger.settings)
+    _ = ledger.add(banner, terms: terms, pictures: BannerPictures()) { _ in }
+    settle()
   }
 
   /// Changes nothing of a banner but one of its pictures.
@@ -94,6 +118,11 @@ package final class StageSet {
     settle()
   }
 
+  package func dismiss(tag: String, app: String?) {
+    ledger.dismiss(tag: tag, app: app)
+    settle()
+  }
+
   /// Dismisses all but badges and locked banners.
   package func dismissAll() {
     ledger.dismissAll()
@@ -101,8 +130,7 @@ package final class StageSet {
   }
 
   package func setPaused(_ isPaused: Bool) {
-    if ledger.isPaused != isPaused { ledger.report(.pause(isPaused: isPaused)) }
-    ledger.isPaused = isPaused
+    ledger.setPaused(isPaused)
     settle()
   }
 
@@ -181,7 +209,7 @@ package final class StageSet {
     for banner in ledger.showing {
       let isInView = stages.contains { $0.isInFullView(banner) }
       let isHeld = stages.contains { $0.visibleBanner(for: banner)?.grip != nil }
-      banner.setTimer(running: isInView && !isHeld, at: now)
+      banner.setTimer(running: isInView && !isHeld && !isStalled, at: now)
       let readBy = stages.compactMap { $0.visibleBanner(for: banner)?.readBy }.max()
       if let readBy, readBy <= now { banner.hasBeenRead = true }
       banner.readBy = banner.hasBeenRead ? now : readBy ?? now

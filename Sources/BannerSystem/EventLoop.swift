@@ -13,6 +13,7 @@ package final class EventLoop {
 
     package static let reading: Interest = Interest(rawValue: EPOLLIN.rawValue)
     package static let writing: Interest = Interest(rawValue: EPOLLOUT.rawValue)
+    package static let priority: Interest = Interest(rawValue: EPOLLPRI.rawValue)
     package static let peerClosed: Interest = Interest(rawValue: EPOLLRDHUP.rawValue)
     /// Always reported, whether asked for or not.
     package static let ended: Interest = Interest(rawValue: EPOLLHUP.rawValue | EPOLLERR.rawValue)

@@ -80,6 +80,12 @@ package enum Files {
     return stat(path, &result) == 0 ? result : nil
   }
 
+  /// Whether two paths lead to the same file, however they are spelt.
+  package static func isSame(_ first: String, _ second: String) -> Bool {
+    guard let one = status(first), let other = status(second) else { return false }
+    return one.st_dev == other.st_dev && one.st_ino == other.st_ino
+  }
+
   /// Whether nothing has this name. A file that we may not see, or a link that leads nowhere, is not missing.
   package static func isMissing(_ path: String) -> Bool {
     var result = stat()

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -10,11 +11,19 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 const int KN_O_PATH = O_PATH;
+
+long kn_file_system(const char *path) {
+  struct statfs info;
+  if (statfs(path, &info) != 0) return KN_FS_OTHER;
+  if (info.f_type == TMPFS_MAGIC || info.f_type == RAMFS_MAGIC) return KN_FS_MEMORY;
+  return info.f_type == OVERLAYFS_SUPER_MAGIC ? KN_FS_OVERLAY : KN_FS_OTHER;
+}
 
 int kn_pidfd_open(pid_t pid) { return (int)syscall(SYS_pidfd_open, pid, 0); }
 int kn_pidfd_getfd(int pidfd, int fd) { return (int)syscall(SYS_pidfd_getfd, pidfd, fd, 0); }

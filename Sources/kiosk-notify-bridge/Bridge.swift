@@ -22,7 +22,8 @@ final class Bridge {
     loop = try EventLoop()
     for warning in config.warnings { log(warning) }
     spool = try Spool(directory: String(environment: "STATE_DIRECTORY"))
-    courier = Courier(directory: directory, maxAge: config.maxAge, spool: spool, loop: loop, log: log)
+    let line = SocketLine(directory: directory, loop: loop)
+    courier = Courier(line: line, spool: spool, maxAge: config.maxAge) { [log] in log($0) }
     alerts = FiringAlerts(spool: spool)
     let fetcher = try Fetcher(allowing: config.allowedURLs)
     pictures = PictureFeeds(fetcher: fetcher, directory: directory, loop: loop, log: log)

@@ -123,7 +123,7 @@ class Refusals(Served):
     def test_a_bad_request_is_told_its_cause(self):
         for path, body, status, cause in (
             ("/notify", '{"title":' + "[" * 10000, 400, "deep"),
-            ("/notify", '{"title":"Hi","timeout":"soon"}', 400, "timeout"),
+            ("/notify", '{"timeout":"soon"}', 400, "timeout"),
             ("/notify", '{"cmd":"screenshot"}', 400, "not allowed"),
             ("/notify", " ", 400, "title"),
             ("/notify", None, 405, "POST"),

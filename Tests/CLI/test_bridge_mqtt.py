@@ -88,7 +88,7 @@ class Messages(Bridged):
     def test_what_is_refused_is_neither_logged_nor_held(self):
         self.start_bridge(self.mqtt)
         self.publish("hall/text", "x" * 30_000_000)
-        self.publish("hall/command", {"title": "Hi", "image": {"url": "http://camera/?token=s3cret"}})
+        self.publish("hall/command", {"image": {"url": "http://camera/?token=s3cret"}})
         self.assertNotIn("s3cret", self.bridge.log.containing("image"))
         self.assertLess(resident_kib(self.bridge.pid, "VmHWM"), 30_000)
 

@@ -47,9 +47,11 @@ class Commands(Case):
             ("height", "-1", "8192"), ("transient", "maybe", "true"), ("cmd", "shew", "dismiss"), ("actions", 3, "list"),
         ]:
             with self.subTest(field):
-                error = self.attempt(title="x", **{field: value})["error"]
+                alone, beside = self.attempt(**{field: value}), self.attempt(title="x", **{field: value})
+                self.assertEqual((alone["code"], beside["ok"]), ("invalid", field != "cmd"))
                 for part in (field, str(value), allowed):
-                    self.assertIn(part, error)
+                    self.assertIn(part, alone["error"])
+                    self.assertIn(part, beside.get("error") or beside["warnings"][0])
         self.assertIn("nothing to show", self.attempt(timeout=1)["error"])
         for script_only in (dict(cmd="wait", time=1), dict(cmd="snapshot", file="x.png"), dict(cmd="touch", phase="up")):
             self.assertIn("replay", self.attempt(**script_only)["error"])

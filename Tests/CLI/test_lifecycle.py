@@ -67,10 +67,10 @@ class Lifecycle(Case):
     def test_damaged_or_newer_state_is_set_aside(self):
         state = self.directory / "state/state.json"
         state.parent.mkdir(parents=True)
-        for text, cause in (('{"version":1,"next_id":', "JSON"), ('{"version":99}', "newer")):
+        for text, cause, aside in (('{"version":1,"next_id":', "JSON", ".json.unread"), ('{"version":99}', "newer", ".json.2.unread")):
             state.write_text(text)
             self.assertIn(cause, self.start().log.containing("set aside"))
-            self.assertEqual(state.with_suffix(".json.unread").read_text(), text)
+            self.assertEqual(state.with_suffix(aside).read_text(), text)
             self.daemon.stop()
 
     def test_state_that_cannot_be_saved_is_reported_and_tried_again(self):

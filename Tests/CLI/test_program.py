@@ -13,7 +13,7 @@ class Program(Case):
     def test_mistakes_are_usage_errors_that_say_what_to_do(self):
         for words, hint in [
             ([], "send"), (["Door open"], "kiosk-notify send"), (["lst"], '"list"'), (["send"], "nothing to show"), (["send", "a", "b", "c"], "quotes"),
-            (["send", "--stile", "x"], "--style"), (["send", "-t"], "needs a value"), (["send", "-u", "high", "x"], "critical"),
+            (["send", "--stile", "x"], "--style"), (["send", "-t"], "needs a value"), (["send", "-u", "high"], "critical"),
             (["send", "--stdin", "x"], "no title"), (["dismiss"], "--all"), (["center", "opne"], '"open"'), (["bar", "pop", "x"], "no title"),
             (["daemon", "--display", "offscreen:0x0"], "16 to 8192"), (["render", "x"], "-o"), (["screenshot"], "-o"), (["replay"], "SCRIPT"),
         ]:

@@ -13,25 +13,29 @@ class Send(Case):
 
     def test_every_flag_sets_its_field(self):
         self.start()
-        flags = "-pe -s success -ulow -t never -i bell --progress=40 --position bottom --bg navy --fg #fff --font Serif --height 90px --touch through -a oven --id x"
+        self.run_cli("send", "-e", "--id", "code", "1234")
+        self.assertTrue(self.banner("code")["transient"])
+        flags = "-p -s success -ulow -t never -i bell --progress=40 --position bottom --bg navy --fg #fff --font Serif --height 90px --touch through -a oven --id x"
         self.assertEqual(self.run_cli("send", *flags.split(), "--", "-5 °C", r"a\nb").stdout, "x\n")
         self.assertEqual(self.saved(), dict(
             id="x", title="-5 °C", body=r"a\nb", style="success", urgency="low", timeout="never", icon="bell", progress=40, position="bottom",
-            background="#000080ff", foreground="#ffffffff", touch="through", font="Serif", height="90px", app="oven", transient=True,
+            background="#000080ff", foreground="#ffffffff", touch="through", font="Serif", height="90px", app="oven",
         ))
 
     def test_notify_send_takes_libnotifys_command_line(self):
         self.start()
         link = self.folder / "notify-send"
         link.symlink_to(BINARY)
-        flags = "--urgency=critical --expire-time 0 --app-icon=bell -c device --hint=int:value:140 -h string:unknown:x --transient -r 0 --print-id"
+        flags = "--urgency=critical --expire-time 0 --app-icon=bell -c device --hint=int:value:140 -h string:unknown:x -r 0 --print-id"
         self.assertEqual(self.run_cli(*flags.split(), "status", r"a\nb\\\101", binary=link).stdout, "1000000000\n")
-        self.assertEqual(self.saved(), dict(title="status", body="a\nb\\A", urgency="critical", timeout="never", icon="bell", progress=100, app="notify-send", transient=True))
+        self.assertEqual(self.saved(), dict(title="status", body="a\nb\\A", urgency="critical", timeout="never", icon="bell", progress=100, app="notify-send"))
         done = self.run_cli("--replace-id=1000000000", "--app-name=x", "--icon=none", "--id-fd=2", "--activation-token-fd=1", "New", binary=link)
         self.assertEqual((done.stderr, self.titles()), ("1000000000\n", ["New"]))
         for level in (10, 20):
             self.run_cli("-h", "string:x-canonical-private-synchronous:volume", "-h", f"int:value:{level}", "Volume", binary=link)
         self.assertEqual([each["progress"] for each in self.banners() if each.get("tag") == "volume"], [20])
+        self.run_cli("--transient", "-r", "8", "1234", binary=link)
+        self.assertTrue(self.banner("8")["transient"])
         self.spawn(link, "-A", "One", "--action=Two", "-r", "9", "Pick")
         self.assertEqual([action["key"] for action in self.banner("9")["actions"]], ["0", "1"])
         self.assertIn("--hint", self.run_cli("-?", binary=link).stdout)

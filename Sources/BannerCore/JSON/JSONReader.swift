@@ -4,6 +4,12 @@ extension JSON {
     var reader = JSONReader(bytes: bytes, valueLimit: valueLimit)
     self = try reader.document()
   }
+
+  /// Reads the value that the bytes start with, whatever follows it.
+  package init(parsingStartOf bytes: [UInt8]) throws {
+    var reader = JSONReader(bytes: bytes, valueLimit: Limits.jsonValues)
+    self = try reader.value(depth: 1)
+  }
 }
 
 private struct JSONReader {
@@ -46,7 +52,7 @@ private struct JSONReader {
     return true
   }
 
-  private mutating func value(depth: Int) throws -> JSON {
+  mutating func value(depth: Int) throws -> JSON {
     values += 1
     guard values <= valueLimit else { throw Problem("the JSON has more than \(valueLimit) values") }
     if take("\"") { return .string(try string()) }

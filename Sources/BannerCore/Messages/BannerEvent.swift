@@ -30,7 +30,7 @@ public struct BannerEvent: Equatable, Sendable {
   public package(set) var seq: Int
   /// When it happened, in Unix seconds.
   public let time: Double
-  /// The title, body, urgency and app of the banner that it is about.
+  /// The title, body, urgency and app of the banner that it is about. A transient banner's text is left out.
   public private(set) var banner: Banner?
 
   package init(_ event: Event, about subject: Banner? = nil, seq: Int = 0, at unixTime: Time) {
@@ -41,6 +41,16 @@ public struct BannerEvent: Equatable, Sendable {
     banner = Banner(title: subject.title, body: subject.body)
     banner?.urgency = subject.urgency
     banner?.app = subject.app
+    banner?.isTransient = subject.isTransient
+  }
+
+  /// The event as it is saved, and as all but hooks are told it.
+  package var withoutTransientText: BannerEvent {
+    guard banner?.isTransient == true else { return self }
+    var event = self
+    event.banner?.title = ""
+    event.banner?.body = ""
+    return event
   }
 
   /// What kind of event it is.
@@ -62,6 +72,7 @@ extension BannerEvent: JSONValue {
     var banner = Banner(title: json.string("title"), body: json.string("body"))
     banner.urgency = json.word("urgency") ?? .normal
     banner.app = json.string("app").isEmpty ? nil : json.string("app")
+    banner.isTransient = json.flag("transient")
     self.init(event, about: event.bannerID == nil ? nil : banner, seq: seq, at: .seconds(time))
   }
 
@@ -70,7 +81,7 @@ extension BannerEvent: JSONValue {
     let seconds = JSON.number(time.plain + (time == time.rounded() ? ".0" : ""))
     return event.json.adding([
       "time": seconds, "seq": seq, "title": banner?.title, "body": banner?.body, "urgency": banner?.urgency.rawValue,
-      "app": banner.map { $0.app ?? "" },
+      "app": banner.map { $0.app ?? "" }, "transient": banner?.isTransient == true ? true : nil,
     ])
   }
 }

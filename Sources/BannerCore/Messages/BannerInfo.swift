@@ -26,6 +26,8 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
   package var urgency: Urgency
   package var position: Position = .top
   package var isSticky: Bool = false
+  package var isAlarm: Bool = false
+  package var isTransient: Bool
   package var touch: TouchMode = .dismiss
   package var app: String?
   package var progress: Double?
@@ -57,6 +59,16 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
     tag = banner.tag
     output = banner.output
     expires = banner.expires
+    isTransient = banner.isTransient
+  }
+
+  var withoutTransientText: BannerInfo {
+    guard isTransient else { return self }
+    var info = self
+    info.title = ""
+    info.body = ""
+    info.buttons = []
+    return info
   }
 
   init(json: JSON) {
@@ -67,6 +79,8 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
     urgency = json.word("urgency") ?? urgency
     position = json.word("position") ?? position
     isSticky = json.flag("sticky")
+    isAlarm = json.flag("alarm")
+    isTransient = json.flag("transient")
     touch = json.word("touch") ?? touch
     app = json["app"]?.text
     progress = json.real("progress")
@@ -92,6 +106,7 @@ package struct BannerInfo: Equatable, Sendable, JSONValue {
       "actions": buttons, "tag": tag, "output": output, "frame": frame,
       "expires": expires, "shown": hasShownBefore ? true : nil, "row": isRow ? true : nil, "time": ending?.unixSeconds,
       "reason": ending?.reason.rawValue, "key": ending?.key, "replaced": ending?.wasReplaced == true ? true : nil,
+      "alarm": isAlarm ? true : nil, "transient": isTransient ? true : nil,
     ])
   }
 }

@@ -48,12 +48,14 @@ package enum Command: Equatable, Sendable {
   /// With `follows`, the sender is told how this banner ends.
   case show(Banner, follows: Bool)
   case dismiss(id: String)
+  /// Dismisses the banner that one with this tag and this app would replace.
+  case dismissTagged(tag: String, app: String?)
   /// Gives a live banner the picture that comes as a descriptor, if it is still the one of that delivery. Its timer
   /// goes on.
   case picture(id: String, ImageSlot, delivery: String)
   case dismissAll, list, history, status, watch, pause, resume, reload, screenshot
-  /// With `since`, the events after that one are told first.
-  case watchInDetail(since: Int?)
+  /// With `since`, the events after that one are told first. Only hooks are told the text of transient banners.
+  case watchInDetail(since: Int?, forHooks: Bool = false)
   case center(CenterOperation)
   case bar(BarOperation, BarPage)
   /// The socket comes as a descriptor with the line.
@@ -62,6 +64,27 @@ package enum Command: Equatable, Sendable {
   case snapshot(file: String)
   /// With no point, the finger is where it last was.
   case touch(Touch.Phase, finger: Int, point: Point?)
+}
+
+extension Command {
+  /// Whether it only asks, and changes nothing.
+  package var isQuery: Bool {
+    switch self {
+    case .list, .history, .status, .screenshot: true
+    default: false
+    }
+  }
+
+  /// Whether it replaces or dismisses a banner that was sent as `banner`, by its id or its tag.
+  package func names(_ banner: Banner) -> Bool {
+    switch self {
+    case .dismiss(let id): id == banner.id
+    case .dismissTagged(let tag, let app): tag == banner.tag && app == banner.app
+    case .show(let other, _) where other.id != nil: other.id == banner.id
+    case .show(let other, _): other.tag != nil && other.tag == banner.tag && other.app == banner.app
+    default: false
+    }
+  }
 }
 
 /// A command, and what was odd about it.
@@ -75,6 +98,8 @@ package struct Request: Sendable {
   package var delivery: String?
   /// It may have waited for long on its way, so it shows only if it is an alarm.
   package var isStale: Bool = false
+  /// Its sender dismissed all banners while this one waited for room, so it shows only if it would have survived that.
+  package var isOvertaken: Bool = false
 
   private enum Name: String, Keyword {
     case show, dismiss, list, history, status, watch, pause, resume, reload, screenshot, center, bar
@@ -89,7 +114,9 @@ package struct Request: Sendable {
   }
 
   /// The command as a sender writes it.
-  package var json: JSON { commandJSON.adding(["delivery": delivery, "stale": isStale ? true : nil]) }
+  package var json: JSON {
+    commandJSON.adding(["delivery": delivery, "stale": isStale ? true : nil, "overtaken": isOvertaken ? true : nil])
+  }
 
   private var commandJSON: JSON {
     func named(_ name: Name, _ members: KeyValuePairs<String, (any JSONValue)?> = [:]) -> JSON {
@@ -102,6 +129,7 @@ package struct Request: Sendable {
         "image_attached": attached.contains(.image) ? true : nil,
       ])
     case .dismiss(let id): return named(.dismiss, ["id": id])
+    case .dismissTagged(let tag, let app): return named(.dismiss, ["tag": tag, "app": app])
     case .picture(let id, let slot, let delivery):
       return named(.picture, ["id": id, "field": slot.rawValue, "of": delivery])
     case .dismissAll: return named(.dismiss, ["all": true])
@@ -109,7 +137,8 @@ package struct Request: Sendable {
     case .history: return named(.history)
     case .status: return named(.status)
     case .watch: return named(.watch)
-    case .watchInDetail(let since): return named(.watch, ["detail": true, "since": since])
+    case .watchInDetail(let since, let forHooks):
+      return named(.watch, ["detail": true, "since": since, "hooks": forHooks ? true : nil])
     case .pause: return named(.pause)
     case .resume: return named(.resume)
     case .reload: return named(.reload)
@@ -168,7 +197,9 @@ package struct Request: Sendable {
       known = Self.showFields
       do {
         let banner = try Banner(fields: fields, warnings: &notes)
-        command = .show(banner, follows: try fields.value("wait", Bool.init(parsing:)) ?? false)
+        var follows = false
+        do { follows = try fields.value("wait", Bool.init(parsing:)) ?? false } catch { notes.append("\(error)") }
+        command = .show(banner, follows: follows)
         attached = try ImageSlot.allCases.filter {
           try fields.value($0.rawValue + "-attached", Bool.init(parsing:)) ?? false
         }
@@ -176,11 +207,8 @@ package struct Request: Sendable {
         throw Problem((["\(error)"] + fields.warnings(known: known + ["cmd"])).joined(separator: "; "))
       }
     case .dismiss:
-      known = ["id", "all"]
-      let id = try fields.value("id") { try $0.asName() } ?? nil
-      let all = try fields.value("all", Bool.init(parsing:)) ?? false
-      guard all != (id != nil) else { throw Problem(#"dismiss needs either an "id" or "all": true"#) }
-      command = id.map { .dismiss(id: $0) } ?? .dismissAll
+      known = ["id", "tag", "app", "all"]
+      command = try Self.dismissal(fields)
     case .picture:
       known = ["id", "field", "of"]
       command = .picture(
@@ -189,10 +217,11 @@ package struct Request: Sendable {
     case .history: command = .history
     case .status: command = .status
     case .watch:
-      known = ["detail", "since"]
+      known = ["detail", "since", "hooks"]
       let since = try fields.value("since") { try Int(parsing: $0, in: 0...Int.max) }
       let isDetailed = try fields.value("detail", Bool.init(parsing:)) ?? false
-      command = isDetailed || since != nil ? .watchInDetail(since: since) : .watch
+      let forHooks = try fields.value("hooks", Bool.init(parsing:)) ?? false
+      command = isDetailed || since != nil ? .watchInDetail(since: since, forHooks: forHooks) : .watch
     case .pause: command = .pause
     case .resume: command = .resume
     case .reload: command = .reload
@@ -220,7 +249,22 @@ package struct Request: Sendable {
     }
     delivery = try fields.value("delivery") { try $0.asName() } ?? nil
     isStale = try fields.value("stale", Bool.init(parsing:)) ?? false
-    warnings = fields.warnings(known: known + ["cmd", "delivery", "stale"]) + notes
+    isOvertaken = try fields.value("overtaken", Bool.init(parsing:)) ?? false
+    warnings = fields.warnings(known: known + ["cmd", "delivery", "stale", "overtaken"]) + notes
+  }
+
+  private static func dismissal(_ fields: Fields) throws -> Command {
+    // A tag and an app are read as a banner's are, so that they match that banner's.
+    var named = Banner()
+    var warnings: [String] = []
+    if let unreadable = named.set(fields, warnings: &warnings).first { throw unreadable.problem }
+    let all = try fields.value("all", Bool.init(parsing:)) ?? false
+    switch (named.id, named.tag, all) {
+    case (let id?, nil, false): return .dismiss(id: id)
+    case (nil, let tag?, false): return .dismissTagged(tag: tag, app: named.app)
+    case (nil, nil, true): return .dismissAll
+    default: throw Problem(#"dismiss needs either an "id", a "tag" or "all": true"#)
+    }
   }
 
   private static func touch(_ fields: Fields) throws -> Command {

@@ -9,27 +9,27 @@ package struct Reply: Equatable, Sendable {
     indirect case status(Status)
     case screenshot(size: Size, base64PNG: String)
     case snapshot(file: String)
-    case refusal(reason: String)
+    case refusal(Refusal)
   }
-
-  /// How a refusal ends if the same command will be taken once there is room.
-  package static let queueIsFull: String = "banners are waiting already; dismiss some of them first"
 
   package var body: Body
   package var warnings: [String]
+  /// The command was done, but what it changed is not saved, so a restart would undo it.
+  package var isUnsaved: Bool = false
 
   package init(_ body: Body, warnings: [String] = []) {
     self.body = body
     self.warnings = warnings
   }
 
-  package init(refusing error: any Error) { self.init(.refusal(reason: "\(error)")) }
+  package init(refusing error: any Error) { self.init(.refusal(Refusal(error))) }
 
   /// A reply does not name its command, so its members tell which it is.
   package init(json: JSON) {
     warnings = json.list("warnings") { $0.text ?? "" }
+    isUnsaved = json.flag("unsaved")
     if !json.flag("ok") {
-      body = .refusal(reason: json["error"]?.text ?? json.line)
+      body = .refusal(Refusal(json.word("code") ?? .invalid, json["error"]?.text ?? json.line))
     } else if let id = json["id"]?.text {
       body = .banner(id: id, isSkipped: json.flag("skipped"))
     } else if json["display"] != nil {
@@ -56,16 +56,22 @@ package struct Reply: Equatable, Sendable {
       case .screenshot(let size, let png):
         .compact(["ok": true, "width": size.width, "height": size.height, "png": png])
       case .snapshot(let file): .compact(["ok": true, "file": file])
-      case .refusal(let reason): .compact(["ok": false, "error": reason])
+      case .refusal(let refusal): .compact(["ok": false, "error": refusal.description, "code": refusal.code.rawValue])
       }
-    return warnings.isEmpty ? members : members.adding(["warnings": warnings])
+    return members.adding(["unsaved": isUnsaved ? true : nil, "warnings": warnings.isEmpty ? nil : warnings])
   }
 
   /// The id of the banner that `show` made.
   package var bannerID: String? { if case .banner(let id, _) = body { id } else { nil } }
   package var isSkipped: Bool { if case .banner(_, let isSkipped) = body { isSkipped } else { false } }
-  package var refusal: String? { if case .refusal(let reason) = body { reason } else { nil } }
+  package var refusal: Refusal? { if case .refusal(let refusal) = body { refusal } else { nil } }
   package var status: Status? { if case .status(let status) = body { status } else { nil } }
+
+  /// The reply as it may leave the machine.
+  package var withoutTransientText: Reply {
+    guard case .list(let banners) = body else { return self }
+    return Reply(.list(banners.map(\.withoutTransientText)), warnings: warnings)
+  }
 
   /// What `list` or `history` found.
   package var banners: [BannerInfo] {

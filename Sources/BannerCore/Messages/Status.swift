@@ -35,7 +35,6 @@ package struct LedgerStatus: Equatable, Sendable {
   package var barButtons: [ButtonInfo]?
   package var visible: Int = 0
   package var waiting: Int = 0
-  /// Live banners that are sticky or critical, and no badge.
   package var alarms: Int = 0
   package var history: Int = 0
 
@@ -73,6 +72,8 @@ package struct DaemonStatus: Equatable, Sendable {
   package var pid: Int = 0
   /// Why state cannot be saved.
   package var stateTrouble: String?
+  /// Why what is saved would not outlive a reboot.
+  package var volatility: String?
   package var shims: [ShimStatus] = []
 
   package init() {}
@@ -83,6 +84,7 @@ package struct DaemonStatus: Equatable, Sendable {
     version = json.string("version")
     pid = json.count("pid")
     stateTrouble = json["state_reason"]?.text
+    volatility = json["volatile_reason"]?.text
     shims = json.list("shims", ShimStatus.init(json:))
   }
 
@@ -90,7 +92,7 @@ package struct DaemonStatus: Equatable, Sendable {
     let counts = Counter.allCases.map { JSON.Member(name: $0.rawValue, value: counters[$0, default: 0].json) }
     return .compact([
       "counters": JSON.object(counts), "uptime": uptimeSeconds, "version": version, "pid": pid,
-      "state_reason": stateTrouble, "shims": shims.isEmpty ? nil : shims,
+      "state_reason": stateTrouble, "volatile_reason": volatility, "shims": shims.isEmpty ? nil : shims,
     ])
   }
 }

@@ -32,7 +32,7 @@ public struct Banner: Hashable, Sendable {
   public var height: Length?
   /// The sender, for rules and history.
   public var app: String?
-  /// Keeps the banner out of history.
+  /// Keeps the banner's text out of history, files, logs and the network. It does not outlive the daemon.
   public var isTransient: Bool = false
   /// Replaces the live banner that has the same `app` and the same tag, if there is one.
   public var tag: String?
@@ -61,6 +61,8 @@ public struct Banner: Hashable, Sendable {
   public var primary: String?
   /// The colour of an icon that has only one.
   public var iconColor: Color?
+  /// Its sender's timeout for banners in general. It gives way to `timeout`, and shortens no alarm.
+  package var defaultTimeout: Timeout?
 
   /// Whether `urgency` was set, and so is `normal` on purpose. It makes no banner differ from another.
   private struct UrgencyNote: Hashable {
@@ -139,7 +141,7 @@ public struct StyleName: Hashable, Sendable, ExpressibleByStringLiteral {
 
 /// What happens to text that does not fit its card.
 public enum TextOverflow: String, Keyword, Sendable {
-  /// It ends with an ellipsis, and the sender is warned.
+  /// It ends with an ellipsis, and the sender is warned. An alarm's card grows instead, and then turns in pages.
   case cut
   /// It is made smaller, and if that is not enough, turns in pages.
   case shrink

@@ -4,6 +4,7 @@ package enum BannerField: String, Keyword, Sendable {
   case background, foreground, touch, font, height, app, transient, tag, resident, output, overflow, expires
   case image, qr, countdown, width, primary
   case iconColor = "icon-color"
+  case defaultTimeout = "default-timeout"
 
   /// Whether its value is any text. Every other field has a value of some kind, which cannot be blank.
   var isFreeText: Bool {
@@ -11,14 +12,46 @@ package enum BannerField: String, Keyword, Sendable {
   }
 }
 
+/// A field whose value could not be read.
+package struct UnreadableField: Sendable {
+  package let field: BannerField
+  package let problem: Problem
+
+  /// Its sender may have meant an alarm, so the banner is kept.
+  var makesSticky: Bool { field == .timeout || field == .urgency }
+
+  package var warning: String {
+    "\(problem); " + (makesSticky ? "the banner stays until it is dismissed" : "the banner shows without it")
+  }
+}
+
 extension Banner {
-  /// Reads a banner from the fields of an object; each unknown field adds a warning.
+  /// Reads a banner from the fields of an object. It throws only if that leaves nothing to draw.
   package init(fields: Fields, warnings: inout [String]) throws {
     self.init()
-    for (name, value) in fields.members {
-      if let field = BannerField(rawValue: name) { try set(field, to: value, warnings: &warnings) }
+    let problems = set(fields, warnings: &warnings)
+    guard hasContent else { throw problems.first?.problem ?? Problem(Self.noContent) }
+    warnings += problems.map(\.warning)
+  }
+
+  /// Sets those of an object's fields that a banner has.
+  package mutating func set(_ fields: Fields, warnings: inout [String]) -> [UnreadableField] {
+    let values = fields.members.compactMap { name, value in BannerField(rawValue: name).map { ($0, value) } }
+    return set(values, warnings: &warnings)
+  }
+
+  /// Sets each field that can be read, and returns the others. Those cost only themselves, and never an alarm.
+  package mutating func set(_ values: [(field: BannerField, value: JSON)], warnings: inout [String])
+    -> [UnreadableField]
+  {
+    var unreadable: [UnreadableField] = []
+    for (field, value) in values {
+      do { try set(field, to: value, warnings: &warnings) } catch {
+        unreadable.append(UnreadableField(field: field, problem: Problem("\(error)")))
+      }
     }
-    if !hasContent { throw Problem(Self.noContent) }
+    if unreadable.contains(where: \.makesSticky) { timeout = .never }
+    return unreadable
   }
 
   package mutating func set(_ field: BannerField, to value: JSON, warnings: inout [String]) throws {
@@ -38,6 +71,7 @@ extension Banner {
       case .timeout:
         timeout = try Timeout.parse(text)
         if let doubt = Time.doubt(about: text, under: Timeout.shortestBare) { warnings.append("timeout: " + doubt) }
+      case .defaultTimeout: defaultTimeout = try Timeout.parse(text)
       case .icon: icon = text.isEmpty ? nil : text
       case .progress:
         isBusy = text.keyword == Self.busyWord
@@ -91,7 +125,7 @@ extension Banner {
       "image": image, "qr": qr,
       "countdown": countdownSpan.map { (Double($0.micros) / 1000).plain + "ms" },
       "width": width?.text ?? (fitsContent ? "auto" : nil),
-      "primary": primary, "icon_color": iconColor?.text,
+      "primary": primary, "icon_color": iconColor?.text, "default_timeout": defaultTimeout?.text,
     ])
   }
 }

@@ -8,6 +8,8 @@ package enum Limits {
   package static let actions: Int = 3
   package static let waiting: Int = 256
   package static let history: Int = 200
+  /// The commands that the daemon remembers having done, so that a courier may send them again.
+  package static let deliveries: Int = 128
   /// The events that `watch --since` can replay.
   package static let recentEvents: Int = 256
   package static let logBytes: Int = 4 << 20

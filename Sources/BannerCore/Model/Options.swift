@@ -76,8 +76,19 @@ package struct TouchOptions: Equatable, Sendable {
 
 /// The `[storage]` section of the config.
 package struct StorageOptions: Equatable, Sendable {
-  /// Nil for the runtime directory, where nothing is synced.
-  package var directory: String?
+  /// Where state is saved.
+  package enum Place: Equatable, Sendable {
+    /// Kept banners go to `$STATE_DIRECTORY` if that is set, and all else to the runtime directory.
+    case auto
+    /// Nothing is written.
+    case memory
+    /// Everything goes to this directory.
+    case directory(String)
+
+    package var directory: String? { if case .directory(let path) = self { path } else { nil } }
+  }
+
+  package var place: Place = .auto
   package var keepsLog: Bool = false
 
   package init() {}

@@ -1,4 +1,4 @@
 /// This release. The package's version is read from here.
 package enum Release {
-  package static let version: String = "1.1.0"
+  package static let version: String = "1.2.0"
 }

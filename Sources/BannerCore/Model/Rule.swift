@@ -20,6 +20,12 @@ package struct Conditions: Equatable, Sendable {
     }
   }
 
+  /// Whether it singles banners out, so that whoever wrote it must have meant any alarm that it matches.
+  package var picksBanners: Bool {
+    let globs = [app, title, body].compactMap { $0 }
+    return urgency == .critical || globs.contains { $0.isEmpty || $0.contains { $0 != "*" } }
+  }
+
   /// `minuteOfDay` is local, and nil while the clock has not been set. No span of time matches then.
   package func match(_ banner: Banner, minuteOfDay: () -> Int?) -> Bool {
     if let urgency, urgency != banner.urgency { return false }
@@ -39,18 +45,29 @@ package struct Rule: Equatable, Sendable {
   package init() {}
 }
 
+/// What the rules make of a banner.
+package struct Ruling {
+  package enum Skip: Comparable { case no, unlessAlarm, always }
+
+  package let banner: Banner
+  package let skip: Skip
+
+  package func isSkipped(terms: Terms) -> Bool { skip == .always || (skip == .unlessAlarm && !terms.isAlarm) }
+}
+
 extension [Rule] {
-  /// The banner after every rule that matches, in order; nil if it is to be skipped.
-  package func applied(to original: Banner, minuteOfDay: () -> Int?) throws -> Banner? {
+  /// Applies every rule that matches, in order.
+  package func applied(to original: Banner, minuteOfDay: () -> Int?) throws -> Ruling {
     var banner = original
-    var isSkipped = false
+    var skip = Ruling.Skip.no
     var warnings: [String] = []
     for rule in self where rule.conditions.match(banner, minuteOfDay: minuteOfDay) {
       for field in BannerField.allCases {
         if let value = rule.changes[field] { try banner.set(field, to: value, warnings: &warnings) }
       }
-      isSkipped = rule.skips ?? isSkipped
+      if rule.skips == false { skip = .no }
+      if rule.skips == true { skip = Swift.max(skip, rule.conditions.picksBanners ? .always : .unlessAlarm) }
     }
-    return isSkipped ? nil : banner
+    return Ruling(banner: banner, skip: skip)
   }
 }

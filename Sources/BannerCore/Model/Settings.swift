@@ -27,8 +27,25 @@ package struct Settings: Equatable, Sendable {
     return banner.urgency == .critical ? criticalStyle : style
   }
 
-  package func style(for banner: Banner) -> Style {
-    var result = style(named: styleName(for: banner)).overridden(by: banner)
+  /// The same for a banner that has been accepted. If the config no longer gives it a style of its form, it gets the
+  /// built-in one.
+  package func styleName(for banner: Banner, terms: Terms) -> String {
+    let name = styleName(for: banner)
+    guard style(named: name).form != terms.form else { return name }
+    guard terms.form == .card else { return terms.form.rawValue }
+    return banner.urgency == .critical ? StyleName.error.name : StyleName.info.name
+  }
+
+  package func style(for banner: Banner) -> Style { style(named: styleName(for: banner), for: banner) }
+
+  package func style(for banner: Banner, terms: Terms) -> Style {
+    var result = style(named: styleName(for: banner, terms: terms), for: banner)
+    result.conform(to: terms)
+    return result
+  }
+
+  private func style(named name: String, for banner: Banner) -> Style {
+    var result = style(named: name).overridden(by: banner)
     // An error's icon must not be in the colour of plain news. A style with an accent of its own keeps it.
     if banner.icon != nil, result.iconColor == nil, case .builtIn(let status)? = result.icon,
       [.success, .warning, .error].contains(status),

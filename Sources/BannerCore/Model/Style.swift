@@ -52,11 +52,15 @@ package struct Style: Hashable, Sendable {
   package var isBadge: Bool = false
   /// Takes the whole screen, and everything else waits.
   package var isExclusive: Bool = false
+  /// Whether it is the built-in ticker, or is based on that.
+  package var isTicker: Bool = false
   package var overflow: TextOverflow = .cut
   /// Whether an alarm that is over a minute old says so.
   package var showsAge: Bool = false
 
   package init() {}
+
+  package var form: Terms.Form { isExclusive ? .takeover : isBadge ? .badge : isTicker ? .ticker : .card }
 
   /// The colour that the card is filled with.
   package var fill: Color { opacity.map(background.with(opacity:)) ?? background }
@@ -122,7 +126,9 @@ package struct Style: Hashable, Sendable {
     case .badge: isBadge = try Bool(parsing: text)
     case .exclusive:
       isExclusive = try Bool(parsing: text)
-      if isExclusive { touch = .locked }
+      guard isExclusive else { break }
+      touch = .locked
+      timeout = nil
     case .overflow: overflow = try TextOverflow(parsing: text)
     case .age: showsAge = try Bool(parsing: text)
     }
@@ -151,6 +157,15 @@ package struct Style: Hashable, Sendable {
     if let icon = banner.icon { result.icon = IconSource(icon) }
     if isExclusive { result.fillScreen() }
     return result
+  }
+
+  /// Makes it the style of a banner with these terms, whatever the config has made of it since.
+  mutating func conform(to terms: Terms) {
+    isExclusive = terms.form == .takeover
+    isBadge = terms.form == .badge
+    isTicker = terms.form == .ticker
+    if isExclusive { fillScreen() }
+    if terms.isLocked { touch = .locked }
   }
 
   private mutating func fillScreen() {

@@ -66,6 +66,9 @@ public enum Timeout: Hashable, Sendable {
     return span == .zero ? .never : .after(.microseconds(span.micros))
   }
 
+  /// With no span, it is `never`.
+  package init(span: Time?) { self = span.map { .after(.microseconds($0.micros)) } ?? .never }
+
   /// The span, or nil for a sticky banner.
   package var span: Time? {
     guard case .after(let duration) = self else { return nil }

@@ -1,14 +1,14 @@
 /// The words that we draw, which `[words]` replaces.
 package struct Words: Equatable, Sendable {
   package enum Key: String, Keyword, Sendable {
-    case notifications, clear, empty, now, minutes, hours, days, waiting
+    case notifications, clear, empty, now, minutes, hours, days, waiting, lost
   }
 
   /// What stands for the number in a word that has one. Without it, the number goes first.
   private static let placeholder: String = "%d"
   private static let english: [Key: String] = [
     .notifications: "Notifications", .clear: "Clear", .empty: "No notifications", .now: "now", .minutes: "min",
-    .hours: "h", .days: "d", .waiting: "Alarms waiting: %d",
+    .hours: "h", .days: "d", .waiting: "Alarms waiting: %d", .lost: "Saved alarms may be missing",
   ]
 
   private var texts: [Key: String] = english

@@ -111,7 +111,7 @@ final class Backends {
       // A session that outlived its server has found the new one too, and the two would pile up.
       for older in sessions
       where older.server == peer.pid && peer.pid != 0 && older.backend !== backend && older.owner?.isSession == true {
-        older.owner?.send(event: Event.replaced(id: SessionOffer.eventID).json.lineBytes, waitsForSave: false)
+        older.owner?.send(event: Event.replaced(id: SessionOffer.eventID).json.lineBytes)
         older.backend.link.fail(Outage("a newer session has the same server"))
       }
     }

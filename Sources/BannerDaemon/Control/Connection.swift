@@ -13,18 +13,22 @@ final class Connection {
 
   enum Role { case watcher, follower, session, other }
 
+  /// Which events it gets, besides those of the banners that it follows.
+  enum Watching: Equatable {
+    case nothing, plain
+    case detail(forHooks: Bool)
+  }
+
   /// A command up to this size is always read.
   static let shortCommand: Int = 4096
   /// On the FIFO, what is unfinished ends after this much silence.
   private static let silence: Time = .milliseconds(100)
 
+  let id: ClientID
   let isFIFO: Bool
-  /// How many of its commands have been taken, and are not done.
-  var unfinishedCommands: Int = 0
-  /// Its next command must wait for those.
+  /// Its next command must wait for those that have been taken.
   var isBusy: Bool = false
-  var isWatching: Bool = false
-  var wantsDetail: Bool = false
+  private(set) var watching: Watching = .nothing
   /// Whether it has attached a window system, which lasts as long as it does.
   var isSession: Bool = false
   var ration: Ration = .unlimited
@@ -45,23 +49,25 @@ final class Connection {
   private var isReadable: Bool = false
   private var isInputOver: Bool = false
   private var silenceEnd: Time?
+  private var lastTicket: Int = 0
 
-  init(_ descriptor: Descriptor, isFIFO: Bool, gate: SaveGate) {
+  init(_ descriptor: Descriptor, id: ClientID, isFIFO: Bool) {
     self.descriptor = descriptor
+    self.id = id
     self.isFIFO = isFIFO
-    outbox = isFIFO ? nil : Outbox(gate: gate)
+    outbox = isFIFO ? nil : Outbox()
   }
 
   /// The user at the other end; nil for the FIFO.
   var user: uid_t? { descriptor.peer?.user }
   var hasHungUp: Bool { outbox == nil }
-  var role: Role { isSession ? .session : isWatching ? .watcher : followed.isEmpty ? .other : .follower }
+  var role: Role { isSession ? .session : watching != .nothing ? .watcher : followed.isEmpty ? .other : .follower }
   var footprint: Int { framer.footprint + (outbox?.footprint ?? 0) }
   var unsent: Int { outbox?.unsent ?? 0 }
-  /// Events that are held for a save, or were replayed a moment ago, have had no chance to be read.
+  /// Events that were replayed a moment ago have had no chance to be read.
   func hasLeftEventsUnread(at now: Time) -> Bool {
     guard let outbox, outbox.unreadEvents > Limits.unreadBytes else { return false }
-    let isExcused = now - lastProgress < .seconds(1) && wantsDetail || (outbox.isAwaitingSave && !outbox.isBlocked)
+    let isExcused = now - lastProgress < .seconds(1) && watching != .nothing && watching != .plain
     return !isExcused || outbox.unreadEvents > 8 * Limits.unreadBytes
   }
   var hasLongCommandBegun: Bool { !mayHaveCommand && framer.heldBytes > Self.shortCommand }
@@ -85,7 +91,7 @@ final class Connection {
 
   var isFinished: Bool {
     let isListening = outbox != nil && (unsent > 0 || role != .other)
-    return isCutOff || (isInputOver && !mayHaveCommand && unfinishedCommands == 0 && !isListening)
+    return isCutOff || (isInputOver && !mayHaveCommand && !isListening)
   }
 
   func note(_ happened: EventLoop.Interest) {
@@ -152,7 +158,7 @@ final class Connection {
 
   /// Hangs up, with the reason if the client can still take it.
   func cutOff(because reason: String) {
-    outbox?.add(event: Event.error(message: reason).json.lineBytes, waitsForSave: false)
+    outbox?.add(event: Event.error(message: reason).json.lineBytes)
     _ = try? outbox?.write(to: descriptor)
     descriptor.hangUp()
     outbox = nil
@@ -160,12 +166,27 @@ final class Connection {
     isCutOff = true
   }
 
-  /// Nil if there is nobody to reply to.
-  func reserveReply() -> Outbox.Message? { outbox?.reserveReply() }
-  func fill(_ reply: Outbox.Message, with answer: Reply, waitsForSave: Bool = false) {
-    outbox?.fill(reply, with: answer.json, waitsForSave: waitsForSave)
+  /// Keeps a place for the reply to the command that `next` has just given.
+  func issueTicket() -> Ticket {
+    lastTicket += 1
+    outbox?.reserveReply(number: lastTicket)
+    return Ticket(client: id, number: lastTicket, isAnswered: outbox != nil)
   }
-  func send(event line: [UInt8], waitsForSave: Bool = true) { outbox?.add(event: line, waitsForSave: waitsForSave) }
+
+  func send(_ reply: Reply, to ticket: Ticket) { outbox?.fillReply(number: ticket.number, with: reply.json) }
+  func send(event line: [UInt8]) { outbox?.add(event: line) }
+
+  func subscribe(_ subscription: Subscription) {
+    switch subscription {
+    case .banner(let id): followed.insert(id)
+    case .plain(let ready):
+      watching = .plain
+      send(event: ready.json.lineBytes)
+    case .detailed(let first, let forHooks):
+      watching = .detail(forHooks: forHooks)
+      for event in first { send(event: event.json.lineBytes) }
+    }
+  }
 
   /// Writes what the client will take.
   func flush(at now: Time) {

@@ -12,16 +12,18 @@ final class ControlServer {
 
   var budget: ClientBudget = ClientBudget()
   private let loop: EventLoop
-  private let gate: SaveGate
   private let log: Log
   private let clientLimit: Int
   private var listening: [EventLoop.Watch] = []
   private var acceptAgain: Time?
   private var connections: [Connection] = []
+  private var byID: [ClientID: Connection] = [:]
+  private var lastID: ClientID = 0
   private var cursor: Int = 0
+  /// The long replies that wait for clients to hold less memory.
+  private var awaitingRoom: [() -> Void] = []
 
-  init(loop: EventLoop, gate: SaveGate, log: Log) {
-    self.gate = gate
+  init(loop: EventLoop, log: Log) {
     self.loop = loop
     self.log = log
     let descriptors = Int(clamping: kn_raise_descriptor_limit())
@@ -29,15 +31,29 @@ final class ControlServer {
   }
 
   var clientCount: Int { connections.count { !$0.isFIFO && !$0.isCutOff } }
-  var isWatched: Bool { connections.contains(where: \.isWatching) }
-  var hasWork: Bool { connections.contains { $0.unfinishedCommands > 0 || $0.nextWake != nil } }
-  var hasRoom: Bool { budget.hasRoom(beside: connections) }
-  var nextWake: Time? { connections.reduce(.earliest(acceptAgain, budget.nextWake)) { .earliest($0, $1.nextWake) } }
+  var isWatched: Bool { connections.contains { $0.watching != .nothing } }
+  var hasWork: Bool { connections.contains { $0.nextWake != nil } }
+  private var hasRoom: Bool { budget.hasRoom(beside: connections) }
+
+  var nextWake: Time? {
+    guard awaitingRoom.isEmpty || !hasRoom else { return .zero }
+    return connections.reduce(.earliest(acceptAgain, budget.nextWake)) { .earliest($0, $1.nextWake) }
+  }
+
+  func connection(_ id: ClientID) -> Connection? { byID[id] }
+
+  /// `body` is called from `serve`.
+  func whenThereIsRoom(_ body: @escaping () -> Void) { awaitingRoom.append(body) }
+
+  func send(_ reply: Reply, to ticket: Ticket) { byID[ticket.client]?.send(reply, to: ticket) }
 
   func read(fifo: Descriptor) throws {
     fifo.setNonBlocking()
     try add(fifo, isFIFO: true)
-    for old in connections.filter(\.isFIFO).dropLast(Self.nodesKept) { connections.removeAll { $0 === old } }
+    for old in connections.filter(\.isFIFO).dropLast(Self.nodesKept) {
+      connections.removeAll { $0 === old }
+      byID[old.id] = nil
+    }
   }
 
   func listen(on listener: Descriptor) throws {
@@ -63,13 +79,15 @@ final class ControlServer {
       perform(connection, Result { try piece.request() })
       if .now - now > Self.turnTime { break }
     }
+    while !awaitingRoom.isEmpty, hasRoom { awaitingRoom.removeFirst()() }
     var enforced = budget
     enforced.enforce(on: connections, at: now) { connection in
       guard connection.hasLongCommandBegun else {
         return cutOff(connection, because: "clients hold too much memory, and this one was not reading")
       }
       connection.abandonCommand()
-      perform(connection, .failure(Problem("too many long commands are arriving at once; this one was skipped")))
+      let refusal = Refusal(.unavailable, "too many long commands are arriving at once; this one was skipped")
+      perform(connection, .failure(refusal))
     }
     budget = enforced
   }
@@ -80,13 +98,13 @@ final class ControlServer {
     var line: [UInt8]?
     var detailedLine: [UInt8]?
     for connection in connections where connection.role != .other {
-      if connection.wantsDetail {
-        detailedLine = detailedLine ?? detailed.json.lineBytes
-        connection.send(event: detailedLine ?? [])
+      if case .detail(let forHooks) = connection.watching {
+        detailedLine = detailedLine ?? detailed.withoutTransientText.json.lineBytes
+        connection.send(event: forHooks ? detailed.json.lineBytes : detailedLine ?? [])
         continue
       }
       guard !event.isDetail else { continue }
-      guard connection.isWatching || event.bannerID.map(connection.followed.contains) == true else { continue }
+      guard connection.watching == .plain || event.bannerID.map(connection.followed.contains) == true else { continue }
       if case .closed(let id, _) = event { connection.followed.remove(id) }
       line = line ?? event.json.lineBytes
       connection.send(event: line ?? [])
@@ -94,20 +112,24 @@ final class ControlServer {
   }
 
   /// Tells those who were waiting on a banner that someone else has replaced it.
-  func noteReplacement(of id: String, by sender: Connection) {
-    for connection in connections where connection !== sender && connection.followed.remove(id) != nil {
-      guard !connection.wantsDetail else { continue }
+  func noteReplacement(of id: String, by sender: ClientID) {
+    for connection in connections where connection.id != sender && connection.followed.remove(id) != nil {
+      if case .detail = connection.watching { continue }
       connection.send(event: Event.replaced(id: id).json.lineBytes)
     }
   }
 
-  func flush(at now: Time) {
+  /// Writes what clients will take, and returns those that have left.
+  func flush(at now: Time) -> [ClientID] {
     for connection in connections {
       connection.flush(at: now)
       guard connection.hasLeftEventsUnread(at: now) else { continue }
       cutOff(connection, because: "it left \(Limits.unreadBytes >> 20) MiB of events unread")
     }
-    connections.removeAll { !$0.isFIFO && $0.isFinished }
+    let finished = connections.filter { !$0.isFIFO && $0.isFinished }.map(\.id)
+    for id in finished { byID[id] = nil }
+    if !finished.isEmpty { connections.removeAll { byID[$0.id] == nil } }
+    return finished
   }
 
   private func cutOff(_ connection: Connection, because reason: String) {
@@ -116,11 +138,13 @@ final class ControlServer {
   }
 
   private func add(_ descriptor: Descriptor, isFIFO: Bool) throws {
-    let connection = Connection(descriptor, isFIFO: isFIFO, gate: gate)
+    lastID += 1
+    let connection = Connection(descriptor, id: lastID, isFIFO: isFIFO)
     connection.watch = try loop.watch(descriptor) { [weak connection] in connection?.note($0) }
     // Its first command has usually come already.
     connection.note(.reading)
     connections.append(connection)
+    byID[connection.id] = connection
   }
 
   /// A newcomer may bring an alarm, so it is never turned away. The oldest of the commonest kind of client goes.

@@ -1,245 +1,200 @@
-import CLinux
 import Glibc
 
-/// Decides what of the ledger and the journal is saved, and when.
+/// Puts state where the config says, and finds it again wherever it was put. Its calls block, and one thread uses it at
+/// a time.
 ///
-/// In the runtime directory, which is memory, a save is made at once. In a storage directory a worker makes it and syncs
-/// it, one at a time, and whatever happens meanwhile goes in the next.
-package final class StateStore {
-  /// Where state is kept.
-  package struct Place {
-    let directory: String
-    /// With one, state is synced to the disk.
-    var worker: Worker?
-    var keepsLog: Bool = false
-  }
+/// There are three places. The *runtime* directory is memory, and outlives only the daemon. The *home*, which is
+/// `$STATE_DIRECTORY`, gets the kept banners. The *chosen* directory of `[storage] dir` gets everything instead, and
+/// while it cannot, the other two stand in. A place is emptied only once another has the state.
+///
+/// Every copy has its `Lineage`. So of two copies of one state the newer counts, and a state that is new to us is
+/// taken up, and not overwritten.
+final class StateStore {
+  /// How many states a lineage remembers having taken up.
+  private static let mostNames: Int = 16
 
-  private static let retryDelay: Time = .seconds(1)
-  /// A disk that takes longer than this keeps nobody waiting any more.
-  private static let patience: Time = .seconds(5)
-  /// Ids and event numbers are reserved this many at a time, so that a passing banner costs no sync.
-  private static let idBlock: Int = 1000
-  private static let seqBlock: Int = 100_000
-  private static let mostUnsavedEvents: Int = 8192
-  private static let boot: String? = Files.text("/proc/sys/kernel/random/boot_id")
+  let host: StorageHost
+  private let runtime: StateFolder
+  private let home: StateFolder?
+  private var chosen: Result<StateFolder, any Error>?
+  private var place: StorageOptions.Place
+  /// Where state was until now.
+  private var former: [StateFolder] = []
+  private var lineage: SavedState.Lineage = SavedState.Lineage()
+  private var signpost: Signpost?
+  /// The revision of the kept banners that the home has.
+  private var revisionAtHome: Int = 0
 
-  let gate: SaveGate = SaveGate()
-  package private(set) var journal: Journal = Journal()
-  private var place: Place
-  private var files: StateFiles
-  /// Where state was until now. It is emptied once the new place has it.
-  private var formerFiles: StateFiles?
-  private var troubles: StateFiles.Troubles = StateFiles.Troubles()
-  /// A trouble that has yet to be thrown.
-  private var news: String?
-  private var saved: (durable: Int, history: Int) = (0, 0)
-  /// The last revision that was tried, so that a new change need not wait for `retry`.
-  private var tried: Int = 0
-  private var idCeiling: Int = 0
-  private var seqCeiling: Int = 0
-  private var unsavedEvents: [BannerEvent] = []
-  /// How many lines the file of recent events has; nil if it must be written afresh.
-  private var recentLines: Int?
-  private var historyDue: Time?
-  private var retry: Time?
-  private var budget: SyncBudget = SyncBudget()
-  private var syncDue: Time?
-  /// When the save that is under way began, and whether it has outlasted our patience.
-  private var running: (since: Time, isLate: Bool)?
-
-  package init(_ place: Place) {
+  init(runtime path: String, home homePath: String?, place: StorageOptions.Place) {
+    runtime = StateFolder(inMemoryAt: path)
+    home = homePath.flatMap { try? StateFolder(lockingAt: $0) }
+    signpost = home.map { Signpost(in: $0.parent) }
     self.place = place
-    files = StateFiles(directory: place.directory, syncs: place.worker != nil)
+    host = StorageHost(boot: Files.text("/proc/sys/kernel/random/boot_id"), hasStateDirectory: home != nil)
+    chosen = place.directory.map(open)
   }
 
-  package convenience init(directory: String) { self.init(Place(directory: directory)) }
-
-  package var nextWake: Time? {
-    guard let running else { return syncDue ?? retry ?? historyDue }
-    return running.isLate ? nil : running.since + Self.patience
+  /// Why what is saved would not outlive a reboot.
+  var volatility: String? {
+    let cause: String? =
+      switch place {
+      case .memory: "[storage] dir is none"
+      case .directory: (try? chosen?.get())?.volatility
+      case .auto: home == nil ? "there is no $STATE_DIRECTORY of this daemon's own" : home?.volatility
+      }
+    return cause.map { "alarms will not outlive a reboot, as \($0); set [storage] dir to a directory on a disk" }
   }
 
-  /// Why the live banners are not saved as they are, with the remedy.
-  package var liveTrouble: String? {
-    running?.isLate == true ? files.describe(Problem("the disk does not answer")) : troubles.live ?? troubles.image
+  // MARK: Finding
+
+  /// Reads every place that state may be in. The `stash` is what the last daemon handed over.
+  func find(stash: [UInt8]?) -> FoundState {
+    var found = FoundState()
+    var folders = [runtime] + [try? chosen?.get(), home].compactMap { $0 }
+    let signposted = signpost?.directory
+    let pointedAt = signposted.flatMap { Files.status($0) == nil ? nil : try? open($0).get() }
+    folders += [pointedAt].compactMap { $0 }
+    folders = folders.enumerated().filter { index, folder in !folders[..<index].contains(where: folder.isSame) }.map(\.1)
+    former = folders.filter { $0 !== runtime && $0 !== home && $0 !== (try? chosen?.get()) }
+    var copies = folders.compactMap { $0.read(into: &found) }
+    if let stash { copies.insert(Self.read(stash: stash, into: &found), at: 0) }
+    takeUp(copies, into: &found)
+    if !found.states.isEmpty, found.states[0].history.isEmpty {
+      found.states[0].history = copies.first { !$0.history.isEmpty && isKnown($0) }?.history ?? []
+    }
+    let journals = folders.map { $0.readRecent() }
+    if let newest = journals.max(by: { $0.events.last?.seq ?? 0 < $1.events.last?.seq ?? 0 }) {
+      found.recent = newest.events
+      found.isRecentWhole = newest.isWhole
+    }
+    if let signposted, pointedAt?.hasState != true, !copies.contains(where: { $0.boot == host.boot && $0.nextSeq != nil }) {
+      found.absence = "They were saved in \(signposted.printable), and are not there now. Is it mounted?"
+    }
+    if lineage.names.isEmpty { lineage.names = [String(UInt64.random(in: 0...(.max)), radix: 36)] }
+    return found
   }
 
-  package var trouble: String? { liveTrouble ?? troubles.history ?? troubles.events }
-
-  /// Why the next save will fail, if that can be told without writing.
-  package func foreseeTrouble() -> String? {
-    // Asking a disk may block.
-    guard !files.syncs else { return nil }
-    let path = Files.status(place.directory) == nil ? place.directory.parentPath : place.directory
-    var space = statvfs()
-    if access(path, W_OK) != 0 || statvfs(path, &space) != 0 { return files.describe(SystemError(path.printable)) }
-    let isFull = space.f_blocks > 0 && space.f_bfree == 0
-    return isFull ? files.describe(SystemError(code: ENOSPC, path.printable)) : nil
+  private static func read(stash: [UInt8], into found: inout FoundState) -> SavedState {
+    var state = SavedState()
+    for (line, document) in zip(stash.split(separator: 0x0A), [SavedState.Document.live, .history]) {
+      found.damage += state.read(Array(line), as: document).map { "the state that the last daemon handed over: \($0)" }
+    }
+    return state
   }
 
-  /// Numbers an event, and has it saved.
-  func record(_ unnumbered: BannerEvent) -> BannerEvent {
-    let event = journal.add(unnumbered)
-    if unsavedEvents.count == Self.mostUnsavedEvents { unsavedEvents.removeFirst(Self.mostUnsavedEvents / 2) }
-    unsavedEvents.append(event)
-    return event
+  private func takeUp(_ copies: [SavedState], into found: inout FoundState) {
+    for copy in copies.sorted(by: { $0.lineage.generation > $1.lineage.generation }) where !isKnown(copy) {
+      found.states.append(copy)
+      lineage.names = (lineage.names + Self.names(of: copy)).suffix(Self.mostNames)
+      lineage.generation = max(lineage.generation, copy.lineage.generation)
+    }
   }
 
-  /// Saves everything again, in the same place or another.
-  func move(to new: Place) {
-    if new.directory != place.directory { formerFiles = formerFiles ?? files }
-    if formerFiles?.directory == new.directory { formerFiles = nil }
-    place = new
-    files = StateFiles(directory: new.directory, syncs: new.worker != nil)
-    saved = (-1, -1)
-    historyDue = .zero
-    recentLines = nil
-    retry = nil
+  /// Whether it is a copy of a state that has been taken up already.
+  private func isKnown(_ copy: SavedState) -> Bool { Self.names(of: copy).allSatisfy(lineage.names.contains) }
+
+  /// A state with no lineage is known by its boot. One that has not even that is taken up whenever it is met.
+  private static func names(of copy: SavedState) -> [String] {
+    guard copy.lineage.names.isEmpty else { return copy.lineage.names }
+    return [copy.boot ?? String(UInt64.random(in: 0...(.max)), radix: 36)]
+  }
+
+  /// However a directory is spelt, it is opened once.
+  private func open(_ path: String) -> Result<StateFolder, any Error> {
+    let known = former + [home, try? chosen?.get()].compactMap { $0 }
+    if let same = known.first(where: { $0.isAt(path) }) {
+      same.parent = path
+      return .success(same)
+    }
+    return Result {
+      try Files.makeDirectory(path, mode: 0o755, syncs: true)
+      return try StateFolder(lockingAt: path)
+    }
+  }
+
+  /// Follows the config, and whatever has been mounted or removed. Nil if state is still where it was.
+  private func follow(_ snapshot: Snapshot) -> FoundState? {
+    let wanted = snapshot.storage.place
+    let old = try? chosen?.get()
+    // A directory that another daemon has is not taken the moment that daemon restarts.
+    let isInUse = if case .failure(is StateFolder.InUse)? = chosen { true } else { false }
+    if !isInUse || wanted != place { chosen = wanted.directory.map(open) }
+    let new = try? chosen?.get()
+    let hasMoved = new !== old || (new == nil && wanted != place)
+    place = wanted
+    if let old, old !== new, old !== home { former.append(old) }
+    former.removeAll { $0 === new }
+    let main = new ?? runtime
+    let disturbed = ([main] + (new == nil ? [home].compactMap { $0 } : [])).filter { !$0.isAsLeft }
+    guard hasMoved || (!disturbed.isEmpty && place != .memory) else { return nil }
+    var found = FoundState()
+    let toRead = hasMoved && !disturbed.contains { $0 === main } ? [main] + disturbed : disturbed
+    takeUp(toRead.compactMap { $0.read(into: &found) }, into: &found)
+    found.endsAbsence = new != nil && !found.states.isEmpty
+    return found
+  }
+
+  // MARK: Saving
+
+  func save(_ given: Snapshot) -> SaveReport {
+    if given.mayBlock, let found = follow(given) { return .moved(found) }
+    var snapshot = given
+    lineage.generation += 1
+    snapshot.live?.lineage = lineage
+    switch chosen {
+    case nil where place == .memory:
+      if snapshot.isCheck { emptyAll(except: []) }
+      return .written(SaveReport.Troubles())
+    case nil:
+      let troubles = saveByDefault(snapshot)
+      if snapshot.isCheck, snapshot.live != nil, troubles.first == nil { emptyAll(except: [runtime, home]) }
+      return .written(troubles)
+    case .success(let folder):
+      let troubles = folder.write(snapshot)
+      if troubles.live != nil {
+        _ = saveByDefault(snapshot, sparing: folder)
+      } else if let live = snapshot.live {
+        emptyAll(except: [folder], pointingAt: live.banners.isEmpty || folder === home ? nil : folder.parent)
+      }
+      return .written(troubles)
+    case .failure(let error):
+      _ = saveByDefault(snapshot)
+      let remedy = error is StateFolder.InUse ? "give each daemon its own [storage] dir" : "let the daemon write to it"
+      let trouble = "\(SaveReport.loss): \(error); \(remedy)"
+      return .written(SaveReport.Troubles(live: trouble, history: trouble, events: trouble))
+    }
+  }
+
+  /// Everything goes to the runtime directory, and the kept banners to the home too.
+  private func saveByDefault(_ snapshot: Snapshot, sparing failed: StateFolder? = nil) -> SaveReport.Troubles {
+    var troubles = runtime.write(snapshot)
+    guard let home, home !== failed, let live = snapshot.live, snapshot.mayBlock else { return troubles }
+    // A kiosk that shows only timed banners writes nothing there.
+    let isStale = snapshot.keptRevision != revisionAtHome || live.banners.isEmpty == home.holdsBanners
+    guard isStale, !home.isReadOnly else { return troubles }
+    let atHome = home.write(live: live.keptPart)
+    if atHome.first == nil { revisionAtHome = snapshot.keptRevision }
+    troubles.live = atHome.live ?? troubles.live
+    troubles.image = atHome.image ?? troubles.image
+    return troubles
+  }
+
+  /// State that has moved must not come back from where it was.
+  private func emptyAll(except current: [StateFolder?], pointingAt directory: String? = nil) {
+    signpost?.point(at: directory)
+    let current = current.compactMap { $0 }
+    for folder in former + [runtime, home].compactMap({ $0 }) where folder.hasFiles {
+      if !current.contains(where: folder.isSame) { folder.removeFiles() }
+    }
+    former = []
   }
 
   /// The state as a file in memory, without its images, for when there is no directory to keep it in.
-  package func stash(_ ledger: Ledger) throws -> Descriptor {
-    var state = ledger.savedState(epoch: .epoch, withHistory: true)
-    state.nextSeq = journal.nextSeq + Self.seqBlock
-    state.boot = Self.boot
+  func stash(_ given: SavedState) throws -> Descriptor {
+    var state = given
+    lineage.generation += 1
+    state.lineage = lineage
+    state.boot = host.boot
     return try Files.inMemory(state.liveDocument.lineBytes + state.historyDocument.lineBytes, name: "state")
-  }
-
-  /// Restores what can be read, and returns warnings. State in the `runtime` directory is the newer, as that is where it
-  /// was kept until the config changed.
-  package func restore(_ stages: StageSet, runtime: String? = nil, stash: Descriptor? = nil, epoch: Time = .epoch)
-    -> [String]
-  {
-    var state = SavedState()
-    var warnings: [String] = []
-    do {
-      let documents = try stash.map { try Files.read($0, name: "state") } ?? []
-      for line in documents.split(separator: 0x0A) { try state.read(Array(line)) }
-    } catch {
-      warnings.append("the state that the last daemon handed over is damaged: \(error)")
-    }
-    let earlier = runtime.flatMap { $0 == place.directory ? nil : StateFiles(directory: $0, syncs: false) }
-    let source = earlier.flatMap { $0.hasState ? $0 : nil } ?? files
-    warnings += source.read(into: &state)
-    stages.restore(state, epoch: epoch, boot: Self.boot)
-    let ledger = stages.ledger
-    if stash == nil { saved = (ledger.durableRevision, ledger.historyRevision) }
-    idCeiling = ledger.numbering.next
-
-    // The kernel keeps what a crashed daemon wrote, but after a power cut events may have been told and then lost.
-    let (recent, isWhole) = source.readRecent()
-    let isComplete = isWhole && state.boot != nil && state.boot == Self.boot
-    let afterDamage = state.boot == nil ? recent.last.map { $0.seq + Self.seqBlock } : nil
-    journal = Journal(saved: recent + state.events, nextSeq: isComplete ? 1 : afterDamage ?? state.nextSeq)
-    unsavedEvents = state.events.filter { $0.seq > recent.last?.seq ?? 0 }
-    if source !== files {
-      formerFiles = source
-      move(to: place)
-    }
-    return warnings
-  }
-
-  /// Starts what is due, and opens the gate for what needs no saving. It throws once for a run of failures, and keeps
-  /// trying. `isAwaited` says that a sender is waiting for a reply.
-  package func save(_ ledger: Ledger, at now: Time, isAwaited: Bool = false, isFinal: Bool = false) throws {
-    if let since = running?.since {
-      if now >= since + Self.patience {
-        running?.isLate = true
-        gate.pass(gate.begin())
-      }
-    } else {
-      startWhatIsDue(ledger, at: now, isAwaited: isAwaited, isFinal: isFinal)
-      if isFinal { place.worker?.finishAll() }
-    }
-    guard let trouble = news else { return }
-    news = nil
-    throw Problem(trouble)
-  }
-
-  private func startWhatIsDue(_ ledger: Ledger, at now: Time, isAwaited: Bool, isFinal: Bool) {
-    let nextID = ledger.numbering.next
-    // After the last number comes the first again.
-    let needsIDs = nextID > idCeiling || nextID < idCeiling - Self.idBlock
-    let needsSeqs = journal.nextSeq > max(1, seqCeiling)
-    if ledger.historyRevision != saved.history { historyDue = historyDue ?? now + .seconds(files.syncs ? 30 : 2) }
-    let isLiveDue = ledger.durableRevision != saved.durable || needsIDs || needsSeqs || isFinal
-    let isHistoryDue = historyDue.map { now >= $0 || isFinal } ?? false
-    let isRetryDue = retry.map { now >= $0 } ?? false
-    let mayTry = isFinal || ledger.durableRevision != tried || retry == nil || isRetryDue
-    syncDue = nil
-    guard isLiveDue || isHistoryDue || isRetryDue || !unsavedEvents.isEmpty, mayTry else {
-      return gate.pass(gate.begin())
-    }
-    let isRecentDue = recentLines.map { $0 >= 8 * Limits.recentEvents } ?? true
-    if files.syncs, isLiveDue || isHistoryDue || isRecentDue, !isFinal {
-      let allowed = budget.nextSync(isAwaited: isAwaited)
-      guard now >= allowed else {
-        syncDue = allowed
-        return
-      }
-      budget.spend(at: now)
-    }
-
-    var batch = StateFiles.Batch(events: unsavedEvents, isLogged: place.keepsLog)
-    unsavedEvents = []
-    if isRecentDue { batch.recent = Array(journal.recent) }
-    if isLiveDue || isHistoryDue {
-      var state = ledger.savedState(epoch: .epoch, withHistory: isHistoryDue)
-      if isHistoryDue { batch.history = state }
-      state.nextID = isFinal ? nextID : needsIDs ? nextID + Self.idBlock : idCeiling
-      state.nextSeq = isFinal ? journal.nextSeq : needsSeqs ? journal.nextSeq + Self.seqBlock : seqCeiling
-      state.nextSeq = max(1, state.nextSeq)
-      state.events = batch.events.suffix(Limits.recentEvents)
-      state.boot = Self.boot
-      if isLiveDue { batch.live = state }
-    }
-    tried = ledger.durableRevision
-    write(batch, revisions: (ledger.durableRevision, ledger.historyRevision), at: now)
-  }
-
-  private func write(_ batch: StateFiles.Batch, revisions: (durable: Int, history: Int), at now: Time) {
-    let number = gate.begin()
-    let files = files
-    let former = batch.live != nil && batch.history != nil ? formerFiles : nil
-    func work() -> StateFiles.Troubles {
-      let found = files.write(batch)
-      if found.live == nil, found.history == nil { former?.remove() }
-      return found
-    }
-    func finish(_ found: StateFiles.Troubles) {
-      running = nil
-      gate.pass(number)
-      if files === self.files { note(found, of: batch, revisions: revisions, at: now) }
-      if found.live == nil, found.history == nil, former === formerFiles { formerFiles = nil }
-    }
-    guard let worker = place.worker else { return finish(work()) }
-    running = (now, false)
-    worker.run(work, then: finish)
-  }
-
-  private func note(
-    _ found: StateFiles.Troubles, of batch: StateFiles.Batch, revisions: (durable: Int, history: Int), at now: Time
-  ) {
-    if let live = batch.live {
-      troubles.live = found.live
-      troubles.image = found.image
-      if found.live == nil {
-        idCeiling = live.nextID
-        seqCeiling = live.nextSeq
-      }
-      if liveTrouble == nil { saved.durable = revisions.durable }
-    }
-    if batch.history != nil {
-      troubles.history = found.history
-      if found.history == nil {
-        saved.history = revisions.history
-        historyDue = nil
-      }
-    }
-    troubles.events = found.events
-    let added = min(batch.events.count, Limits.recentEvents)
-    recentLines = found.events != nil ? nil : batch.recent?.count ?? recentLines.map { $0 + added }
-    if retry == nil { news = trouble }
-    retry = trouble == nil ? nil : now + Self.retryDelay
   }
 }

@@ -1,7 +1,7 @@
 /// Whether a display server is there and answering.
 ///
 /// A server that hangs says nothing, so it is asked something once a second while there is something to show, and
-/// once before the first banner. With nothing to show, nothing is asked.
+/// when a banner comes. With nothing to show, nothing is asked.
 package final class ServerLink {
   package enum State: Equatable {
     /// It has yet to give its first answer.
@@ -16,12 +16,18 @@ package final class ServerLink {
     case answered(at: Time)
     case due
     case asked(at: Time)
+    /// It has taken so long that the server may have hung.
+    case late(askedAt: Time)
   }
 
   /// The window of a preview was closed.
   package static let windowClosed: Outage = Outage("the window was closed")
   private static let interval: Time = .seconds(1)
+  /// Less than a banner takes to slide in, so that its timer does not start on a screen that has frozen.
+  private static let promptAnswer: Time = .milliseconds(250)
   private static let patience: Time = .seconds(3)
+  /// A banner that comes this soon after an answer asks no new question.
+  private static let freshAnswer: Time = .milliseconds(20)
   private static let patienceAtStart: Time = .seconds(8)
 
   package private(set) var state: State = .starting
@@ -34,6 +40,7 @@ package final class ServerLink {
   package init(server: String) { self.server = server }
 
   package var isLooking: Bool { state == .starting }
+  package var isLate: Bool { if case .late = question { true } else { false } }
   package var failure: Outage? { if case .failed(let outage) = state { outage } else { nil } }
 
   package var outage: Outage? {
@@ -49,7 +56,8 @@ package final class ServerLink {
     switch question {
     case .answered(let time): return isWanted ? time + Self.interval : nil
     case .due: return .zero
-    case .asked(let time): return time + (state == .starting ? Self.patienceAtStart : Self.patience)
+    case .asked(let time): return time + Self.promptAnswer
+    case .late(let time): return time + (state == .starting ? Self.patienceAtStart : Self.patience)
     }
   }
 
@@ -57,11 +65,13 @@ package final class ServerLink {
   package func turn(at now: Time, isWanted: Bool) -> Bool {
     self.isWanted = isWanted
     guard let due = nextWake, now >= due else { return false }
-    guard case .asked = question else {
+    switch question {
+    case .answered, .due:
       question = .asked(at: now)
       return true
+    case .asked(let time): question = .late(askedAt: time)
+    case .late: if state == .starting, let outage { fail(outage) } else { state = .hung }
     }
-    if state == .starting, let outage { fail(outage) } else { state = .hung }
     return false
   }
 
@@ -76,7 +86,7 @@ package final class ServerLink {
   package func fail(_ outage: Outage) { if failure == nil { state = .failed(outage) } }
 
   package func whenKnown(at now: Time, _ body: @escaping () -> Void) {
-    if case .answered(let time) = question, now - time > Self.interval { question = .due }
+    if case .answered(let time) = question, now - time > Self.freshAnswer { question = .due }
     if isKnown || (isWanted && state == .running) { body() } else { waiters.append(body) }
   }
 

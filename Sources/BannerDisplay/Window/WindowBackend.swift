@@ -27,6 +27,7 @@ package struct WindowOptions {
 extension WindowBackend {
   package var touchStatus: TouchStatus { TouchStatus(options.takesTouch ? .ready : .off) }
   package var isLooking: Bool { link.isLooking }
+  package var isStalled: Bool { link.isLate }
 
   package func whenKnown(at now: Time, _ body: @escaping () -> Void) { link.whenKnown(at: now, body) }
 

@@ -52,7 +52,7 @@ struct CardMetrics {
     let margin = min(screen.pixels(style.margin), shorter / 4)
     let room = Size(
       width: max(1, min(screen.size.width - 2 * margin, content.maxWidth)),
-      height: max(1, screen.size.height - 2 * margin))
+      height: max(1, min(screen.size.height - 2 * margin, content.maxHeight)))
     self.room = room
     width = style.width.map { screen.pixels(across: $0).clamped(to: 1...room.width) }
     height = style.height.map { screen.pixels($0).clamped(to: 1...room.height) }

@@ -4,6 +4,7 @@ final class PaintedCard: Card {
   let buttons: [Rect]
   let bleed: Int
   let reading: Reading
+  let textWidth: Int
   let lacksCode: Bool
   let isOpaque: Bool
   let isAlwaysMoving: Bool
@@ -27,6 +28,7 @@ final class PaintedCard: Card {
     plate = Self.plate(for: content)
     bleed = plate.bleed
     reading = layout.text.reading
+    textWidth = layout.text.lineWidth
     isOpaque = plate.color.alpha == 255 && plate.radius == 0 && plate.shadow == 0
     layers = blocks.flatMap(\.layers)
     isAlwaysMoving = layers.contains(where: \.isAlwaysMoving)

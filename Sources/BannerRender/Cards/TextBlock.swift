@@ -22,12 +22,12 @@ struct TextBlock: CardBlock {
     }
     var note = layOutNote(pages: nil)
     var fitted = fitText(beside: note)
-    if case .pages(let count) = fitted.fit.reading {
+    if case .pages(let count, _) = fitted.fit.reading {
       // Every page leaves room for the widest number, or the lines would break differently on each.
       let widest = String(repeating: "0", count: String(count + count / 4 + 1).count)
       fitted = fitText(beside: layOutNote(pages: widest + "/" + widest))
     }
-    if case .pages(let count) = fitted.fit.reading { note = layOutNote(pages: "\(content.page % count + 1)/\(count)") }
+    if case .pages(let count, _) = fitted.fit.reading { note = layOutNote(pages: "\(content.page % count + 1)/\(count)") }
     fit = fitted.fit
     noteWidth = fitted.noteWidth
     roomWidth = room.width
@@ -45,6 +45,8 @@ struct TextBlock: CardBlock {
       height: fit.size.height + (line?.height ?? 0))
   }
 
+  /// What the note leaves of the first line.
+  var lineWidth: Int { roomWidth - noteWidth }
   /// It is known once the block has its place.
   var reading: Reading { line?.reading ?? fit.reading }
   var layers: [any CardLayer] { line.map { [$0] } ?? [] }

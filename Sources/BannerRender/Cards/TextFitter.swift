@@ -22,6 +22,9 @@ struct TextFitter {
   /// Enough for any text within the limits, and far from overflow.
   private static let endless: Int = 1 << 24
   private static let shrinkStep: Double = 0.9
+  /// The lines of a card that grows, and how many of them a person reads in the time of one ordinary page.
+  private static let grownLines: Int = 12
+  private static let linesToAPage: Int = 4
 
   let content: CardContent
   let room: Size
@@ -46,7 +49,7 @@ struct TextFitter {
         let isLast = scale * Self.shrinkStep < metrics.leastTextScale
         let isWhole = fit.reading == .atOnce && !isTooTall(fit)
         if isWhole, isLast || !(fit.title.hasBrokenWord || fit.body.hasBrokenWord) { return fit }
-        if isLast { return content.isRow ? fit : page(scale: scale) }
+        if isLast { return page(scale: scale) }
         scale *= Self.shrinkStep
       }
     }
@@ -58,7 +61,8 @@ struct TextFitter {
 
   /// Smaller text has more lines in the same height.
   private func lines(_ count: Int, at scale: Double) -> Int {
-    content.style.isExclusive || (content.isRow && scale < 1) ? Self.endless : Int(Double(count) / scale)
+    if content.style.isExclusive || (content.isRow && scale < 1) { return Self.endless }
+    return content.grows ? max(count, Self.grownLines) : Int(Double(count) / scale)
   }
 
   private func cut(scale: Double) -> Fit {
@@ -88,8 +92,9 @@ struct TextFitter {
     let titleFont = metrics.titleFont.scaled(by: scale)
     let bodyFont = metrics.bodyFont.scaled(by: scale)
     let title = typesetter.layOut(banner.title, font: titleFont, width: room.width - noteWidth, lines: Self.endless)
+    let isTitleShort = content.isRow || title.size.height <= room.height / 2
     let isTitleFixed =
-      !banner.body.isEmpty && title.lines.count <= lines(2, at: scale) && title.size.height <= room.height / 2
+      !banner.body.isEmpty && title.lines.count <= lines(2, at: scale) && isTitleShort
       && title.size.height + bodyFont.lineHeight <= room.height
     let bodyWidth = room.width - (isTitleFixed && !title.lines.isEmpty ? 0 : noteWidth)
     let body = typesetter.layOut(banner.body, font: bodyFont, width: bodyWidth, lines: Self.endless)
@@ -105,8 +110,15 @@ struct TextFitter {
     var fit = pages[content.page % pages.count]
     fit.size = Size(width: max(title.size.width, body.size.width), height: pages.map(\.size.height).max() ?? 0)
     fit.isRightToLeft = (title.lines.first ?? body.lines.first)?.isRightToLeft
-    fit.reading = pages.count > 1 ? .pages(pages.count) : .atOnce
+    fit.reading = pages.count > 1 ? .pages(pages.count, each: pageTime(of: pages)) : .atOnce
     return fit
+  }
+
+  /// A page of a card that has grown stays for as long as it takes to read.
+  private func pageTime(of pages: [Fit]) -> Time {
+    guard content.grows else { return Reading.pageTime }
+    let lines = pages.map { max($0.title.lines.count, $0.body.lines.count) }.max() ?? 0
+    return max(Reading.pageTime, Time(micros: Reading.pageTime.micros * lines / Self.linesToAPage))
   }
 
   private func split(_ text: TypesetText, height: Int, maxLines: Int) -> [TypesetText] {

@@ -12,39 +12,37 @@ package struct Arrival: Sendable {
 
 /// Which banner a command means: a new one, one to replace, or one that it repeats.
 extension Ledger {
-  func add(_ banner: Banner, pictures given: BannerPictures) throws -> Arrival {
+  /// `checkRoom` may refuse a banner that is new.
+  func add<Failure>(
+    _ banner: Banner, terms: Terms, pictures given: BannerPictures, checkRoom: (StyledBanner) throws(Failure) -> Void
+  ) throws(Failure) -> Arrival {
     var pictures = given
     if let old = replaced(by: banner) {
       if pictures.image != nil { pictures.imageShape = old.styled.pictures.imageShape ?? pictures.imageShape }
-      let styled = StyledBanner(id: old.styled.id, banner: banner, pictures: pictures, settings: settings)
+      let styled = StyledBanner(id: old.styled.id, banner: banner, terms: terms, pictures: pictures, settings: settings)
       if old.styled.isAlarmEnded(by: styled) { rememberReplaced(old) }
-      if old.styled.banner.title != banner.title || old.styled.isAlarmEnded(by: styled) || !old.styled.isAlarm {
+      if old.styled.banner.title != banner.title || old.styled.isAlarmEnded(by: styled) || !old.styled.terms.isKept {
         old.raised = now
       }
       update(old, to: styled, count: 1)
       report(.replaced(id: styled.id), about: old)
       return Arrival(id: styled.id, isReplacement: true)
     }
-    let styled = StyledBanner(id: banner.id ?? freeID(), banner: banner, pictures: pictures, settings: settings)
+    let styled = StyledBanner(id: banner.id ?? freeID(), banner: banner, terms: terms, pictures: pictures, settings: settings)
     if banner.id == nil, let old = findRepeated(by: styled) {
       update(old, to: old.styled.merged(withRepeat: styled, settings: settings), count: min(old.count, .max - 1) + 1)
       report(.received(id: old.styled.id), about: old)
       return Arrival(id: old.styled.id, isReplacement: false)
     }
-    // An alarm is never dropped, so one that there is no room for must be refused while its sender can hear of it.
-    if queue.isFullOfCritical {
-      throw Problem("\(Limits.waiting) critical \(Reply.queueIsFull)")
-    }
-    if styled.isSticky, !styled.isCritical, queue.isFullOfAlarms {
-      throw Problem("\(Limits.waiting) sticky or critical \(Reply.queueIsFull)")
-    }
+    try checkRoom(styled)
     if banner.id == nil { numbering.resume(at: numbering.next + 1) }
     let live = LiveBanner(serial: nextSerial(), styled: styled, at: now)
+    live.isHeld = isPaused
     queue.insert(live)
     noteArrival(of: live)
     noteExpires(of: live, at: unixNow)
     report(.received(id: styled.id), about: live)
-    if styled.isAlarm { noteDurableChange() }
+    noteChange(of: styled)
     return Arrival(id: styled.id, isReplacement: false)
   }
 
@@ -55,10 +53,13 @@ extension Ledger {
     return id
   }
 
-  /// A word that is no banner's id may be a tag. A number is only ever an id.
-  func dismiss(id: String) {
-    let banner = find(id: id) ?? (Int(id) == nil ? find(where: { $0.banner.tag == id }) : nil)
-    if let banner { close(banner, .dismissed) }
+  func dismiss(id: String) { if let banner = find(id: id) { close(banner, .dismissed) } }
+
+  func dismiss(tag: String, app: String?) { if let banner = find(tag: tag, app: app) { close(banner, .dismissed) } }
+
+  /// The apps that have a live banner with this tag.
+  package func apps(withTag tag: String) -> [String?] {
+    live.map(\.styled.banner).filter { $0.tag == tag }.map(\.app)
   }
 
   func dismissAll() { for banner in live where !banner.styled.survivesDismissAll { close(banner, .dismissed) } }
@@ -66,14 +67,7 @@ extension Ledger {
   package func isLive(id: String) -> Bool { find(id: id) != nil }
 
   /// Whether `pause` is keeping this banner back.
-  package func isHeld(id: String) -> Bool {
-    isPaused && queue.banners.contains { $0.styled.id == id && !$0.styled.showsAnyway }
-  }
-
-  /// What the config would make of a banner.
-  package func preview(_ banner: Banner) -> StyledBanner {
-    StyledBanner(id: "", banner: banner, pictures: BannerPictures(), settings: settings)
-  }
+  package func isHeld(id: String) -> Bool { isPaused && find(id: id)?.isHeldBack == true }
 
   private func freeID() -> String {
     while isLive(id: String(numbering.next)) { numbering.resume(at: numbering.next + 1) }
@@ -83,8 +77,11 @@ extension Ledger {
   /// The live banner that `banner` means: the one with its id, or if it has none, its app's banner with its tag.
   private func replaced(by banner: Banner) -> LiveBanner? {
     if let id = banner.id { return find(id: id) }
-    guard let tag = banner.tag else { return nil }
-    return find(where: { $0.banner.tag == tag && $0.banner.app == banner.app })
+    return banner.tag.flatMap { find(tag: $0, app: banner.app) }
+  }
+
+  private func find(tag: String, app: String?) -> LiveBanner? {
+    find(where: { $0.banner.tag == tag && $0.banner.app == app })
   }
 
   func find(id: String) -> LiveBanner? {
@@ -109,14 +106,7 @@ extension Ledger {
   }
 
   private func update(_ banner: LiveBanner, to styled: StyledBanner, count: Int) {
-    // Saving every frame of a camera would wear out the flash.
-    let isMereFrame =
-      banner.styled.isFollowed(byFrame: styled) && now - banner.frameSaved < .seconds(300)
-      && styled.banner.countdown == nil
-    if banner.styled.isAlarm || styled.isAlarm, !isMereFrame {
-      banner.frameSaved = now
-      noteDurableChange()
-    }
+    if banner.styled.isSaved || styled.isSaved, banner.styled.isReallyChanged(by: styled) { noteKeptChange() }
     banner.countdownEnd = styled.banner.countdownSpan.map { now + $0 }
     // Its urgency, and so its place in the queue, may change.
     let wasWaiting = queue.remove(banner)

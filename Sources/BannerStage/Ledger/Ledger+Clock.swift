@@ -33,13 +33,13 @@ extension Ledger {
     }
     dateRestoredHistory()
     // What is saved has the old clock's times.
-    noteDurableChange()
+    for banner in live { noteChange(of: banner.styled) }
     return true
   }
 
   /// Notes a banner's `expires`, going by this reading of the wall clock.
   func noteExpires(of banner: LiveBanner, at unixTime: Time) {
-    let expires = banner.styled.isAlarm && unixTime.isPlausibleUnixTime ? banner.styled.banner.expires : nil
+    let expires = banner.styled.terms.isKept && unixTime.isPlausibleUnixTime ? banner.styled.banner.expires : nil
     banner.expiresNoSooner = expires.map { now + .seconds(farthest: $0) - unixTime }
   }
 

@@ -1,26 +1,32 @@
 /// A command that has been done, by its sender's name for it.
-package struct Delivery: Sendable {
+package struct Delivery: Equatable, Sendable {
   package let name: String
   /// The banner that it showed, if it did.
   package let bannerID: String?
 }
 
-/// For senders that must deliver exactly once across crashes, as the bridge does. A delivery is saved together with the
-/// change that it made.
+/// For couriers, which must deliver exactly once across crashes. A delivery is saved together with the change that it
+/// made. One that made no lasting change is not: a restart has undone it, so its sender may as well send it again.
 extension Ledger {
-  /// A sender has one command under way at a time, so only the last of each matters.
-  private static let rememberedDeliveries: Int = 32
+  package func delivery(named name: String) -> Delivery? {
+    lastingDeliveries.last { $0.name == name } ?? passingDeliveries.last { $0.name == name }
+  }
 
-  package func delivery(named name: String) -> Delivery? { deliveries.last { $0.name == name } }
-
-  package func noteDelivery(_ name: String, bannerID: String?) {
-    deliveries = deliveries.suffix(Self.rememberedDeliveries - 1) + [Delivery(name: name, bannerID: bannerID)]
-    bannerID.flatMap(find(id:))?.delivery = name
+  package func noteDelivery(_ name: String, bannerID: String?, isLasting: Bool) {
+    let delivery = Delivery(name: name, bannerID: bannerID)
+    let banner = bannerID.flatMap(find(id:))
+    banner?.delivery = name
+    // A repeat of an alarm changes nothing, but sent again after that alarm has closed, it would bring it back.
+    if isLasting || banner?.styled.isSaved == true {
+      lastingDeliveries = lastingDeliveries.suffix(Limits.deliveries - 1) + [delivery]
+    } else {
+      passingDeliveries = passingDeliveries.suffix(Limits.deliveries / 4 - 1) + [delivery]
+    }
   }
 
   /// Throws if the banner has closed, or has been replaced since that delivery.
-  package func banner(id: String, delivery: String) throws -> Banner {
-    try live(id: id, delivery: delivery).styled.banner
+  package func banner(id: String, delivery: String) throws -> StyledBanner {
+    try live(id: id, delivery: delivery).styled
   }
 
   func setPicture(_ picture: Picture, as slot: ImageSlot, id: String, delivery: String) throws {
@@ -32,8 +38,9 @@ extension Ledger {
     banner[slot] = ImageSource.data("").textOnceDecoded
     pictures[slot] = picture
     pictures.imageShape = shape ?? pictures.imageShape
-    target.styled = StyledBanner(id: id, banner: banner, pictures: pictures, settings: settings)
-    if isFirst, target.styled.isAlarm { noteDurableChange() }
+    target.styled = StyledBanner(
+      id: id, banner: banner, terms: target.styled.terms, pictures: pictures, settings: settings)
+    if isFirst { noteChange(of: target.styled) }
   }
 
   private func live(id: String, delivery: String) throws -> LiveBanner {

@@ -12,6 +12,8 @@ package final class Ledger {
   package internal(set) var isPaused: Bool = false { didSet { noteDurableChange() } }
   /// It rises with each change that must be saved at once.
   package private(set) var durableRevision: Int = 0
+  /// It rises with those of them that are changes to the kept banners.
+  package private(set) var keptRevision: Int = 0
   package private(set) var historyRevision: Int = 0
 
   var isCenterLocked: Bool = false { didSet { noteDurableChange() } }
@@ -21,8 +23,9 @@ package final class Ledger {
   var queue: Queue = Queue()
   /// Oldest first.
   private(set) var history: [ClosedBanner] = []
-  /// Oldest first.
-  var deliveries: [Delivery] = []
+  /// Those that are saved, and the others. Both are oldest first.
+  var lastingDeliveries: [Delivery] = []
+  var passingDeliveries: [Delivery] = []
   var unknownAbsence: UnknownAbsence?
   /// Since when a takeover has had every screen.
   private var coveredSince: Time?
@@ -39,6 +42,15 @@ package final class Ledger {
 
   /// Those that show first, and then the queue.
   var live: [LiveBanner] { showing + queue.banners }
+
+  /// Those of them that have these traits. It is quick, however long the queue.
+  func live(where matches: (StyledBanner.Traits) -> Bool) -> [LiveBanner] {
+    let queue = queue
+    let waiting = queue.traits.indices.filter { matches(queue.traits[$0]) }.map { queue.banners[$0] }
+    return showing.filter { matches($0.styled.traits) } + waiting
+  }
+
+  package var historyCount: Int { history.count }
   /// Whether the centre's handle shows.
   var hasHandle: Bool { settings.isCenterEnabled && !isCenterLocked }
 
@@ -62,7 +74,7 @@ package final class Ledger {
 
   /// A number that is new whenever a banner has come that should light the screen; nil while there is none. So each
   /// wakes the screen once, and does not fight whoever blanks it later.
-  package var wakeRequest: Int? { wakers.last { !isPaused || $0.banner.styled.isCritical }?.number }
+  package var wakeRequest: Int? { wakers.last { !$0.banner.isHeld || $0.banner.styled.isCritical }?.number }
 
   func noteArrival(of banner: LiveBanner) {
     wakers.removeAll { $0.banner === banner }
@@ -74,18 +86,29 @@ package final class Ledger {
 
   func noteDurableChange() { durableRevision += 1 }
 
+  func noteKeptChange() {
+    keptRevision += 1
+    noteDurableChange()
+  }
+
+  /// A banner has come or gone, or has really changed.
+  func noteChange(of styled: StyledBanner) { if styled.isSaved { noteKeptChange() } }
+
+  /// A pause holds back what has yet to show, but no alarm that came before it.
+  func setPaused(_ pauses: Bool) {
+    guard pauses != isPaused else { return }
+    isPaused = pauses
+    for banner in live { banner.isHeld = pauses && !banner.hasShown && !banner.styled.terms.isAlarm }
+    report(.pause(isPaused: pauses))
+  }
+
+  /// Every banner gets a new look, and keeps its terms.
   func configure(_ new: Settings) {
     settings = new
-    for banner in live {
-      let timeout = banner.styled.timeout
-      banner.setTimer(running: false, at: now)
-      banner.styled = banner.styled.restyled(with: new)
-      if banner.styled.timeout != timeout { banner.restartTimer() }
-    }
+    for banner in live { banner.styled = banner.styled.restyled(with: new) }
     queue.noteRestyling()
     for index in history.indices { history[index].styled = history[index].styled.restyled(with: new) }
     trimHistory()
-    noteDurableChange()
   }
 
   // MARK: Showing and timers
@@ -101,6 +124,7 @@ package final class Ledger {
       queue.remove(banner)
       if !banner.hasShown { report(.shown(id: banner.styled.id), about: banner) }
       banner.hasShown = true
+      banner.isHeld = false
     }
     showing = banners
   }
@@ -140,7 +164,7 @@ package final class Ledger {
     while let banner = nextElapsing, banner.countdownSeconds(at: now) == 0 {
       banner.countdownEnd = nil
       report(.elapsed(id: banner.styled.id), about: banner)
-      noteDurableChange()
+      noteChange(of: banner.styled)
     }
   }
 
@@ -164,7 +188,7 @@ package final class Ledger {
     let styled = banner.styled
     if let key { report(.action(id: styled.id, key: key), about: banner) }
     report(.closed(id: styled.id, reason: reason), about: banner)
-    if styled.isAlarm { noteDurableChange() }
+    noteChange(of: styled)
     remember(
       ClosedBanner(serial: banner.serial, styled: styled, count: banner.count, closed: now, reason: reason, key: key))
   }
@@ -172,11 +196,7 @@ package final class Ledger {
   func remember(_ closed: ClosedBanner) {
     guard !closed.styled.banner.isTransient else { return }
     history.append(closed)
-    if closed.styled.pictures.image != nil {
-      var pictures = closed.styled.pictures
-      pictures.image = nil
-      history[history.count - 1].styled = closed.styled.restyled(with: settings, pictures: pictures)
-    }
+    history[history.count - 1].styled = closed.styled.forHistory(settings: settings)
     let stale = history.count - 1 - (settings.isCenterEnabled ? Self.picturesInHistory : 0)
     if stale >= 0 { dropPicture(inHistoryAt: stale) }
     trimHistory()

@@ -14,12 +14,12 @@ final class LiveBanner {
   var hasBeenRead: Bool = false
   /// Nil if it has no countdown, or that has elapsed.
   var countdownEnd: Time?
-  /// When a new frame of its image was last a reason to save it.
-  var frameSaved: Time
   var waitingSince: Time
   /// Its sender's name for the command that it came with.
   var delivery: String?
   var hasShown: Bool = false
+  /// Whether it waits for `resume`, unless it is of a kind that shows anyway.
+  var isHeld: Bool = false
   var isClosed: Bool = false
   /// What was left of the timeout at `countingSince`, or is left while the timer is held.
   private var remaining: Time?
@@ -31,10 +31,11 @@ final class LiveBanner {
     arrived = now
     raised = now
     waitingSince = now
-    remaining = styled.timeout
-    frameSaved = now
+    remaining = styled.terms.timeout
     countdownEnd = styled.banner.countdownSpan.map { now + $0 }
   }
+
+  var isHeldBack: Bool { isHeld && !styled.showsAnyway }
 
   func countdownSeconds(at time: Time) -> Int { countdownEnd.map { max(.zero, $0 - time).wholeSecondsUp } ?? 0 }
 
@@ -54,7 +55,7 @@ final class LiveBanner {
   }
 
   func restartTimer() {
-    remaining = styled.timeout
+    remaining = styled.terms.timeout
     countingSince = nil
   }
 }

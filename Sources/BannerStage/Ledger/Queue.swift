@@ -4,9 +4,14 @@ struct Queue {
   /// Those of each banner, in the same order.
   private(set) var traits: [StyledBanner.Traits] = []
 
-  var isFullOfCritical: Bool { banners.count >= Limits.waiting && banners[Limits.waiting - 1].styled.isCritical }
-  var isFullOfAlarms: Bool {
-    banners.count >= Limits.waiting && traits.count { $0.isSticky || $0.isCritical } >= Limits.waiting
+  /// A kept banner is never dropped, so one that there is no room for is refused while its sender can hear of it. Only
+  /// its equals and betters count against it, so that lesser ones cannot keep it out.
+  func requireRoom(for styled: StyledBanner) throws(Refusal) {
+    guard styled.terms.isKept, banners.count >= Limits.waiting else { return }
+    let kind = styled.isTakeover ? "takeover" : styled.isCritical ? "critical" : "sticky or critical"
+    let count = traits.count { styled.isTakeover ? $0.isTakeover : styled.isCritical ? $0.isCritical : $0.terms.isKept }
+    guard count >= Limits.waiting else { return }
+    throw Refusal(.queueFull, "\(Limits.waiting) \(kind) banners are waiting already; dismiss some of them first")
   }
 
   mutating func insert(_ banner: LiveBanner) {
@@ -33,18 +38,18 @@ struct Queue {
     return true
   }
 
-  /// The oldest timed banner of the lowest urgency, if too many wait. It is never an alarm.
+  /// The oldest timed banner of the lowest urgency, if too many wait.
   var excess: LiveBanner? {
-    guard banners.count > Limits.waiting, let last = banners.last(where: { !$0.styled.isAlarm }) else { return nil }
+    guard banners.count > Limits.waiting, let last = banners.last(where: { !$0.styled.terms.isKept }) else { return nil }
     let lowest = last.styled.urgency.rank
-    return banners[partition { $0.styled.urgency.rank <= lowest }...].first { !$0.styled.isAlarm }
+    return banners[partition { $0.styled.urgency.rank <= lowest }...].first { !$0.styled.terms.isKept }
   }
 
   /// The banner that has waited longest, of those that may be dropped.
   var stalest: LiveBanner? {
     var result: LiveBanner?
     var since = Int.max
-    for index in traits.indices where !traits[index].isSticky && !traits[index].isCritical {
+    for index in traits.indices where !traits[index].terms.isKept {
       guard banners[index].waitingSince.micros < since else { continue }
       result = banners[index]
       since = banners[index].waitingSince.micros

@@ -1,15 +1,13 @@
-/// A banner with its id, its image, and everything that the config decides for it.
+/// A banner with its id, its terms, its pictures, and the look that the config gives it.
 package final class StyledBanner: Sendable {
   package let id: String
   package let banner: Banner
+  package let terms: Terms
   package let pictures: BannerPictures
   let styleName: String
   let style: Style
   let position: Position
-  /// Nil for a sticky banner.
-  let timeout: Time?
   let urgency: Urgency
-  let isBadge: Bool
   let traits: Traits
 
   /// What a scan of the queue asks of each banner, as plain numbers, so that a scan touches no object and no string.
@@ -17,44 +15,42 @@ package final class StyledBanner: Sendable {
     let idHash: Int
     let textHash: Int
     let position: Position
-    let isBadge: Bool
-    let isSticky: Bool
+    let terms: Terms
     let isCritical: Bool
     let namesOutput: Bool
-    let isExclusive: Bool
     let hasExpires: Bool
     let hasCountdown: Bool
 
-    /// Whether it is an alarm that becomes a row when there are too many.
-    var mayBeRow: Bool { ((isSticky && !isBadge) || isCritical) && !isExclusive }
+    var isBadge: Bool { terms.form == .badge }
+    var isTakeover: Bool { terms.form == .takeover }
   }
 
-  init(id: String, banner: Banner, pictures: BannerPictures, settings: Settings) {
+  init(id: String, banner: Banner, terms: Terms, pictures: BannerPictures, settings: Settings) {
     self.id = id
     self.banner = banner
+    self.terms = terms
     self.pictures = pictures
-    styleName = settings.styleName(for: banner)
-    style = settings.style(for: banner)
+    styleName = settings.styleName(for: banner, terms: terms)
+    style = settings.style(for: banner, terms: terms)
     position = banner.position ?? style.position ?? settings.position
-    let usual = banner.urgency == .critical ? .never : style.timeout ?? settings.timeout
-    timeout = (banner.timeout ?? (style.isExclusive ? style.timeout ?? .never : usual)).span
     urgency = banner.urgency
-    isBadge = style.isBadge
     traits = Traits(
       idHash: id.hashValue, textHash: banner.title.hashValue &* 31 &+ banner.body.hashValue, position: position,
-      isBadge: isBadge, isSticky: timeout == nil || banner.countdown != nil, isCritical: urgency == .critical,
-      namesOutput: banner.output != nil,
-      isExclusive: style.isExclusive, hasExpires: banner.expires != nil, hasCountdown: banner.countdown != nil)
+      terms: terms, isCritical: urgency == .critical, namesOutput: banner.output != nil,
+      hasExpires: banner.expires != nil, hasCountdown: banner.countdown != nil)
   }
 
-  /// A countdown counts as sticky: it may hold its place for long, and must not be lost.
-  package var isSticky: Bool { traits.isSticky }
-  package var isCritical: Bool { traits.isCritical }
-  package var survivesDismissAll: Bool { isBadge || style.touch == .locked }
+  var isCritical: Bool { traits.isCritical }
+  var isBadge: Bool { traits.isBadge }
+  var isTakeover: Bool { traits.isTakeover }
+  var isSticky: Bool { terms.timeout == nil }
+  /// Whether it outlives the daemon.
+  var isSaved: Bool { terms.isKept && !banner.isTransient }
+  var survivesDismissAll: Bool { terms.survivesDismissAll || style.touch == .locked }
   /// Whether `pause` and the open centre let it show.
-  var showsAnyway: Bool { isCritical || isBadge || traits.isExclusive }
-  /// An alarm outlives the daemon, and is never dropped.
-  var isAlarm: Bool { isSticky || isCritical }
+  var showsAnyway: Bool { isCritical || isBadge || isTakeover }
+  /// Whether it has a picture or a code, which a row has no room for.
+  var hasMedia: Bool { pictures.image != nil || banner.qr != nil }
 
   /// Whether `other`, which has no id of its own, says the same thing again: from the same app, with the same text,
   /// buttons and look. Only its progress, and how it insists, may differ.
@@ -64,17 +60,28 @@ package final class StyledBanner: Sendable {
     levelled.isBusy = banner.isBusy
     levelled.urgency = banner.urgency
     levelled.timeout = banner.timeout
+    levelled.defaultTimeout = banner.defaultTimeout
     levelled.touch = banner.touch
     levelled.isTransient = banner.isTransient
     levelled.expires = banner.expires
-    return levelled == banner && isBadge == other.isBadge && pictures.looksLike(other.pictures)
+    return levelled == banner && terms.form == other.terms.form && pictures.looksLike(other.pictures)
   }
 
-  /// Whether `other` differs only in its image, as the next frame of a camera does.
-  func isFollowed(byFrame other: StyledBanner) -> Bool {
+  /// Whether `other` differs in more than its progress and the frame of its camera. Flash wears out, so only such a
+  /// change is a reason to save. A countdown that starts again is one.
+  func isReallyChanged(by other: StyledBanner) -> Bool {
     var levelled = other.banner
-    levelled.image = banner.image
-    return pictures.image != nil && other.pictures.image != nil && levelled == banner
+    var levelledPictures = other.pictures
+    if banner.hasProgress, levelled.hasProgress {
+      levelled.progress = banner.progress
+      levelled.isBusy = banner.isBusy
+    }
+    if pictures.image != nil, other.pictures.image != nil {
+      levelled.image = banner.image
+      levelledPictures.image = pictures.image
+    }
+    return levelled != banner || terms != other.terms || !pictures.looksLike(levelledPictures)
+      || banner.countdown != nil
   }
 
   /// This banner after a repeat, which weakens nothing: it has the stronger of each of their terms.
@@ -84,13 +91,8 @@ package final class StyledBanner: Sendable {
     merged.isTransient = banner.isTransient && other.banner.isTransient
     merged.expires = banner.expires.flatMap { first in other.banner.expires.map { max(first, $0) } }
     if style.touch == .locked || other.style.touch == .through { merged.touch = banner.touch }
-    // A change of urgency can change the style, and so what the banner gets by default.
-    let plain = StyledBanner(id: id, banner: merged, pictures: pictures, settings: settings)
-    var longest: Time?
-    if let timeout, let otherTimeout = other.timeout { longest = max(timeout, otherTimeout) }
-    if plain.timeout != longest { merged.timeout = longest.map { .after(.microseconds($0.micros)) } ?? .never }
-    if plain.style.touch != .locked, [style.touch, other.style.touch].contains(.locked) { merged.touch = .locked }
-    return StyledBanner(id: id, banner: merged, pictures: pictures, settings: settings)
+    return StyledBanner(
+      id: id, banner: merged, terms: terms.strengthened(by: other.terms), pictures: pictures, settings: settings)
   }
 
   func hasSameText(as other: StyledBanner) -> Bool {
@@ -101,15 +103,26 @@ package final class StyledBanner: Sendable {
   func isAlarmEnded(by other: StyledBanner) -> Bool {
     // A sticky banner that its sender named is how progress and states are shown, and is replaced all the time.
     let wasNamed = banner.id != nil || banner.tag != nil
-    guard isCritical || (isSticky && !wasNamed) else { return false }
-    return banner.title != other.banner.title || urgency.rank > other.urgency.rank || !other.isAlarm
+    guard isCritical || (terms.isKept && !wasNamed) else { return false }
+    return banner.title != other.banner.title || urgency.rank > other.urgency.rank || !other.terms.isKept
       || (!wasNamed && banner.body != other.banner.body)
   }
 }
 
 extension StyledBanner {
   func restyled(with settings: Settings, pictures: BannerPictures? = nil) -> StyledBanner {
-    StyledBanner(id: id, banner: banner, pictures: pictures ?? self.pictures, settings: settings)
+    StyledBanner(id: id, banner: banner, terms: terms, pictures: pictures ?? self.pictures, settings: settings)
+  }
+
+  /// The banner as history has it. A code or an image's name may hold a password, so they go with the banner.
+  func forHistory(settings: Settings) -> StyledBanner {
+    guard banner.qr != nil || banner.image != nil else { return self }
+    var plain = banner
+    plain.qr = nil
+    plain.image = nil
+    var icon = BannerPictures()
+    icon.icon = pictures.icon
+    return StyledBanner(id: id, banner: plain, terms: terms, pictures: icon, settings: settings)
   }
 
   func info(count: Int, state: BannerInfo.State) -> BannerInfo {
@@ -118,7 +131,8 @@ extension StyledBanner {
     info.count = count
     info.style = styleName
     info.position = position
-    info.isSticky = timeout == nil
+    info.isSticky = isSticky
+    info.isAlarm = terms.isAlarm
     info.touch = style.touch
     return info
   }

@@ -2,6 +2,8 @@
 extension VisibleBanner {
   enum Verdict: Equatable {
     case stay, tapped, swiped
+    /// A row was tapped.
+    case opened
     case pressed(key: String)
   }
 
@@ -27,7 +29,7 @@ extension VisibleBanner {
     }
     press(nil, context: context)
     // A takeover that gave way would show what it hides.
-    if isLocked, styled.traits.isExclusive { return }
+    if isLocked, styled.isTakeover { return }
     switch finger.axis {
     case nil: break
     case .horizontal: x = Tween(grip.origin.x + (isLocked ? rubberBand(finger.offset.x, limit: give) : finger.offset.x))
@@ -51,13 +53,15 @@ extension VisibleBanner {
         {
           verdict = .pressed(key: styled.banner.actions[button].key)
         }
-      } else if finger.axis == nil && !isLocked {
+      } else if finger.axis == nil, look.isRow {
+        verdict = .opened
+      } else if finger.axis == nil, !isLocked {
         verdict = .tapped
       }
     }
     press(nil, context: context)
     self.grip = nil
-    let stays = verdict == .stay || (verdict != .tapped && styled.banner.isResident)
+    let stays = verdict == .stay || verdict == .opened || (verdict != .tapped && styled.banner.isResident)
     if stays { enter(at: frame, now: context.now) }
     return verdict
   }

@@ -1,6 +1,6 @@
 /// Everything that decides how one drawn thing looks: a banner, a row of the centre, a button of the bar.
 package struct CardContent: Sendable {
-  package let banner: Banner
+  package var banner: Banner
   package var style: Style
   package let screen: Screen
   /// The icon's.
@@ -12,12 +12,14 @@ package struct CardContent: Sendable {
   package var note: String = ""
   /// Which page of a long text to show.
   package var page: Int = 0
-  /// A row is too small for pages, so its text is cut once it can shrink no further.
   package var isRow: Bool = false
+  /// Whether it takes more lines than its style gives before it turns in pages.
+  package var grows: Bool = false
   /// The button that a finger is on.
   package var pressed: Int?
-  /// The most that it may take of the screen's width.
+  /// The most that it may take of the screen.
   package var maxWidth: Int = .max
+  package var maxHeight: Int = .max
 
   package init(_ banner: Banner, style: Style, screen: Screen) {
     self.banner = banner
@@ -31,17 +33,19 @@ package enum Reading: Equatable, Sendable {
   case atOnce
   /// Some of it never does.
   case cut
-  case pages(Int)
+  case pages(Int, each: Time = pageTime)
   /// Its end has been in view after this long.
   case scrolling(Time)
 
   package static let pageTime: Time = .seconds(5)
 
+  package var pageCount: Int { if case .pages(let count, _) = self { count } else { 1 } }
+
   /// Nil unless it takes time.
   var duration: Time? {
     switch self {
     case .atOnce, .cut: nil
-    case .pages(let count): Time(micros: Self.pageTime.micros * count)
+    case .pages(let count, let each): Time(micros: each.micros * count)
     case .scrolling(let time): time
     }
   }
@@ -73,6 +77,8 @@ package protocol Card: AnyObject {
   func picture(turned rotation: Rotation, in memory: (any PictureMemory)?) -> Picture
 
   var reading: Reading { get }
+  /// The width that is left for its first line of text.
+  var textWidth: Int { get }
   /// Whether its QR code was left out, as it could not be scanned at any size that fits.
   var lacksCode: Bool { get }
   /// Whether its picture hides all that is beneath it.
@@ -88,6 +94,7 @@ extension Card {
     picture(turned: rotation)
   }
   package var reading: Reading { .atOnce }
+  package var textWidth: Int { size.width }
   package var lacksCode: Bool { false }
   package var isOpaque: Bool { false }
   package var isAlwaysMoving: Bool { false }

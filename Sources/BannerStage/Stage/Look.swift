@@ -1,45 +1,75 @@
 /// What, besides the banner itself, decides how its card looks just now. The card is drawn again when this changes.
 struct Look: Equatable {
-  /// The height of an alarm's compact row, in points. It leaves room for a button that a finger can hit.
-  static let rowHeight: Double = 52
+  enum Shape: Equatable {
+    case card
+    /// Its card, with no more height than this, so that it fits beside others.
+    case lowered(height: Int)
+    /// One of the alarms' compact rows.
+    case row(Size)
+  }
 
-  /// The size of the row that it shows as; nil for its own card.
-  var row: Size?
+  /// The height of a row, in points. It holds two lines, or a button that a finger can hit.
+  static let rowHeight: Double = 52
+  /// A row's buttons go if they would leave its text less width than this, in points.
+  private static let leastBesideButtons: Double = 200
+  /// An alarm's icon and its age go if they would leave it less than this.
+  private static let leastBesideIcon: Double = 120
+
+  let shape: Shape
   var age: Age?
   var page: Int = 0
   var pressed: Int?
 
-  var isRow: Bool { row != nil }
+  var isRow: Bool { if case .row = shape { true } else { false } }
 
-  init(of banner: LiveBanner, row: Size? = nil, at now: Time) {
-    self.row = row
-    if row != nil || (banner.styled.style.showsAge && banner.styled.isAlarm) { age = Age(now - banner.raised) }
+  init(of banner: LiveBanner, shape: Shape, at now: Time) {
+    self.shape = shape
+    if isRow || (banner.styled.style.showsAge && banner.styled.terms.isKept) { age = Age(now - banner.raised) }
   }
 
   func card(for live: LiveBanner, context: Context) -> any Card {
     let styled = live.styled
-    var content =
-      row.map { Self.row(for: styled, size: $0, screen: context.screen) }
-      ?? CardContent(styled.banner, style: styled.style, screen: context.screen)
+    var content = CardContent(styled.banner, style: styled.style, screen: context.screen)
+    if case .row(let size) = shape { content = Self.row(for: styled, size: size, screen: context.screen) }
     // A level, such as the volume, that moves again is no repeat to count.
     let isLevel = styled.banner.hasProgress && styled.banner.title.isEmpty && styled.banner.body.isEmpty
     var notes = live.count > 1 && !isLevel ? ["×\(live.count)"] : []
     if let age, isRow || age.unit != .now { notes.append(context.settings.words.text(for: age)) }
     content.note = notes.joined(separator: " · ")
     content.picture = styled.pictures.icon
-    if !isRow {
-      content.image = styled.pictures.image
-      content.imageShape = styled.pictures.imageShape
-    }
     content.page = page
     content.pressed = pressed
+    guard !isRow else { return Self.readableCard(content, context: context) }
+    content.image = styled.pictures.image
+    content.imageShape = styled.pictures.imageShape
+    if case .lowered(let height) = shape { content.maxHeight = height }
+    // Neither a style nor a lack of room cuts an alarm, and making room cuts no banner.
+    if content.style.overflow == .cut, styled.terms.isAlarm || shape != .card {
+      content.style.overflow = .page
+      content.grows = styled.terms.isAlarm
+    }
+    return styled.terms.isAlarm ? Self.readableCard(content, context: context) : context.measure(content)
+  }
+
+  /// An alarm's text comes before what is beside it. The buttons that a row gives up are on the card that a tap opens.
+  private static func readableCard(_ full: CardContent, context: Context) -> any Card {
+    var content = full
+    var card = context.measure(content)
+    if content.isRow, card.textWidth < context.screen.pixels(leastBesideButtons), !content.banner.actions.isEmpty {
+      content.banner.actions = []
+      card = context.measure(content)
+    }
+    guard card.textWidth < context.screen.pixels(leastBesideIcon), card.reading != .atOnce else { return card }
+    content.style.icon = nil
+    content.picture = nil
+    content.note = ""
     return context.measure(content)
   }
 
-  /// A row keeps the banner's colours, icon, title, countdown and buttons.
+  /// A row keeps the banner's colours, icon, countdown and buttons. Its body is beneath its title, a line at a time.
   private static func row(for styled: StyledBanner, size: Size, screen: Screen) -> CardContent {
     let full = styled.banner
-    var banner = Banner(title: full.title.trimmed.isEmpty ? full.body : full.title)
+    var banner = full.title.trimmed.isEmpty ? Banner(title: full.body) : Banner(title: full.title, body: full.body)
     banner.urgency = full.urgency
     banner.actions = full.actions
     banner.primary = full.primary
@@ -55,33 +85,14 @@ struct Look: Equatable {
     style.padding = .points(12)
     style.radius = .pixels(min(screen.exact(style.radius), 14 * screen.scale))
     style.shadow = .points(2)
-    style.titleSize = .points(19)
+    style.titleSize = .points(banner.body.isEmpty ? 19 : 17)
     style.bodySize = .points(16)
     style.iconSize = .points(28)
-    style.maxLines = 1
+    style.maxLines = banner.body.isEmpty ? 1 : 2
     style.align = .auto
-    style.overflow = .shrink
+    style.overflow = banner.body.isEmpty ? .shrink : .page
     var content = CardContent(banner, style: style, screen: screen)
     content.isRow = true
     return content
-  }
-}
-
-/// Time that passes only while it is told to.
-struct Stopwatch {
-  private var before: Time = .zero
-  /// It may be in the future.
-  private(set) var runningSince: Time?
-
-  subscript(now: Time) -> Time { before + (runningSince.map { max(.zero, now - $0) } ?? .zero) }
-
-  /// When it will read `time`; nil while it is stopped.
-  func moment(of time: Time) -> Time? { runningSince.map { $0 + time - before } }
-
-  mutating func start(at time: Time) { runningSince = runningSince ?? time }
-
-  mutating func stop(at now: Time) {
-    before = self[now]
-    runningSince = nil
   }
 }

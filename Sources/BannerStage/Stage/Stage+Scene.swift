@@ -40,7 +40,7 @@ extension Stage {
   }
 
   private func composeCaption(_ scene: inout Scene) {
-    if let caption { scene.add(caption.card, x: caption.frame.x, y: caption.frame.y) }
+    if let caption = planner.caption { scene.add(caption.card, x: caption.frame.x, y: caption.frame.y) }
   }
 
   /// Shadows fall downward, so at one depth the lower banners go last.
@@ -68,9 +68,10 @@ extension Stage {
     var frame = Rect(
       x: last.frame.x + (last.frame.width - size.width) / 2,
       y: isAbove ? last.frame.y - gap - size.height : last.frame.maxY + gap, size: size)
-    // With no room of its own, it sits astride the banner's edge.
+    // With no room of its own, it sits astride the banner's edge. Any further in, it would hide text.
     if !screen.bounds.contains(frame) || visible.contains(where: { !$0.isLeaving && $0.frame.intersects(frame) }) {
       frame.y = (isAbove ? last.frame.y : last.frame.maxY) - size.height / 2
+      guard screen.bounds.contains(frame) else { return }
     }
     let y = (frame.y + top - last.frame.y).clamped(to: 0...max(0, screen.size.height - size.height))
     scene.add(overflow.card, x: frame.x, y: y, opacity: last.opacity[time])
@@ -95,7 +96,7 @@ extension Stage {
     guard center.isOut, areRowsStale else { return }
     areRowsStale = false
     let live = ledger.live.filter { !$0.styled.isBadge && isMeant(by: $0.styled) }
-      .sorted { ($0.styled.isSticky ? 1 : 0, $0.serial) > ($1.styled.isSticky ? 1 : 0, $1.serial) }
+      .sorted { ($0.styled.terms.isKept ? 1 : 0, $0.serial) > ($1.styled.terms.isKept ? 1 : 0, $1.serial) }
       .map { CenterList.Item(serial: $0.serial, styled: $0.styled, count: $0.count, time: $0.arrived, isLive: true) }
     let past = ledger.history.reversed()
       .map { CenterList.Item(serial: $0.serial, styled: $0.styled, count: $0.count, time: $0.closed, isLive: false) }

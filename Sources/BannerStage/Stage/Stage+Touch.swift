@@ -92,6 +92,8 @@ extension Stage {
         && visible[index].frame(at: now).contains(finger.point)
     }
     if let index = hits.last(where: { !visible[$0].isLeaving }), visible[index].grip == nil {
+      // A finger that was meant for the app must not even hold an alarm on its way in.
+      guard visible[index].look.isRow || !visible[index].isNewAlarm(at: now) else { return .nobody }
       // With no animation, the next banner's button is under a bouncing finger at once.
       let isBounce = lastTap.map { now - $0.time < Tween.usual && (finger.point - $0.point).length < 44 * screen.scale }
       visible[index].grab(by: finger, mayPress: isBounce != true, context: context)
@@ -128,6 +130,9 @@ extension Stage {
       if verdict != .stay { lastTap = (finger.point, now) }
       switch verdict {
       case .stay: return nil
+      case .opened:
+        planner.open(banner, at: now)
+        return nil
       case .tapped: return .close(banner, .tapped)
       case .swiped: return .close(banner, .swiped)
       case .pressed(let key): return .press(banner, key: key)

@@ -10,13 +10,9 @@ package final class Stage {
 
   /// In stacking order, with those that are on their way out.
   var visible: [VisibleBanner] = []
-  /// Banners that were measured for this screen and do not show, so that the next try need not measure them again.
-  var measured: [Candidate] = []
-  /// Nil while every alarm is a card.
-  var panel: AlarmPanel?
-  var caption: Caption?
-  /// Whether a takeover has the screen, so that nothing else is drawn or touched.
-  var isTakenOver: Bool = false
+  let planner: Planner = Planner()
+  /// By the serial of each alarm that has been a row.
+  var bookmarks: [Int: Bookmark] = [:]
   var overflows: [Overflow] = []
   var center: Center = Center()
   var bar: Bar = Bar()
@@ -37,11 +33,13 @@ package final class Stage {
 
   var now: Time { ledger.now }
   var context: Context { Context(now: now, screen: screen, settings: ledger.settings, measure: measure) }
+  /// Whether a takeover has the screen, so that nothing else is drawn or touched.
+  var isTakenOver: Bool { planner.isTakenOver }
   var isInUse: Bool { !visible.isEmpty || bar.isVisible(at: now) || center.isOut }
 
   var nextWake: Time? {
     var wake = Time.earliest(center.nextWake, bar.nextWake(after: now))
-    if !isTakenOver { wake = .earliest(wake, panel?.nextTurn) }
+    wake = .earliest(wake, planner.nextWake(on: self))
     for index in visible.indices { wake = .earliest(wake, visible[index].nextWake(after: now)) }
     for finger in fingers { wake = .earliest(wake, finger.stuckAt) }
     return wake
@@ -69,8 +67,7 @@ package final class Stage {
   func layOutAnew(measure: @escaping Measure) {
     self.measure = measure
     screen = Screen(size: screen.size, scale: ledger.settings.scale)
-    measured = []
-    caption = nil
+    planner.forgetCards()
     overflows = []
     if !ledger.settings.isCenterEnabled { center.shut() }
     for index in visible.indices { visible[index].refresh(context: context) }

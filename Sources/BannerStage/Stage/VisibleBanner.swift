@@ -14,7 +14,7 @@ struct VisibleBanner {
     var pressed: Int?
   }
 
-  /// How long a person takes to see that a row has moved, and to hold back a press.
+  /// How long a person takes to see that an alarm has come or a row has moved, and to hold back a press.
   private static let reactionTime: Time = .milliseconds(500)
 
   private(set) var live: LiveBanner
@@ -22,9 +22,9 @@ struct VisibleBanner {
   private(set) var styled: StyledBanner
   private(set) var card: any Card
   private(set) var look: Look
-  /// How long its text has been in full view and untouched.
-  private var reading: Stopwatch = Stopwatch()
-  private var pagesTurned: Int = 0
+  private var reading: ReadingClock = ReadingClock()
+  /// When it began to come into view, or became another alarm by being replaced.
+  private var appeared: Time
   /// When it last came to rest as a row, or changed between a card and a row.
   private var lastShifted: Time?
   /// Where it rests.
@@ -46,6 +46,7 @@ struct VisibleBanner {
     look = candidate.look
     self.frame = frame
     arrival = context.now
+    appeared = context.now
     x = Tween(Double(frame.x))
     y = Tween(Double(frame.y))
     let hidden = hiddenState(clearPath: clearPath, context: context)
@@ -55,18 +56,31 @@ struct VisibleBanner {
   }
 
   /// Shows another banner from where this one is.
-  mutating func become(_ candidate: Candidate) {
+  mutating func become(_ candidate: Candidate, at now: Time) {
+    appeared = now
     live = candidate.live
     styled = candidate.styled
     card = candidate.card
     look = candidate.look
-    reading = Stopwatch()
-    pagesTurned = 0
+    reading = ReadingClock()
+  }
+
+  /// Where it has got to in its text.
+  func bookmark(at now: Time) -> Bookmark {
+    var clock = reading
+    clock.markPage(of: card.reading, at: now)
+    return Bookmark(live: live, styled: styled, reading: card.reading, clock: clock)
+  }
+
+  mutating func resume(from bookmark: Bookmark, context: Context) {
+    reading = bookmark.clock
+    reading.follow(from: bookmark.styled, to: styled, reading: bookmark.reading, at: context.now)
+    update(context: context)
   }
 
   /// Becomes a row, or a card again.
   mutating func changeForm(to candidate: Candidate, at now: Time) {
-    become(candidate)
+    become(candidate, at: now)
     lastShifted = now
     grip?.mayPress = false
     grip?.mayClose = false
@@ -74,15 +88,22 @@ struct VisibleBanner {
   }
 
   /// Whether it has been where it is for long enough that a finger on it must mean it.
-  func isSteady(at now: Time) -> Bool { lastShifted.map { now - $0 >= Self.reactionTime } ?? true }
+  func isSteady(at now: Time) -> Bool { !isNewAlarm(at: now) && lastShifted.map { now - $0 >= Self.reactionTime } ?? true }
+
+  func isNewAlarm(at now: Time) -> Bool { styled.terms.isAlarm && now - appeared < Self.reactionTime }
 
   /// Takes up a replacement or a repeat. A press that began on the old buttons must not land on new ones.
   mutating func update(context: Context) {
-    if !styled.hasSameText(as: live.styled) { reading = Stopwatch() }
-    pagesTurned = reading[context.now].micros / Reading.pageTime.micros
+    if styled !== live.styled { reading.follow(from: styled, to: live.styled, reading: card.reading, at: context.now) }
     guard styled !== live.styled else {
       if currentLook(at: context.now) != look { refresh(context: context) }
       return
+    }
+    if live.styled.terms.isAlarm, !styled.terms.isAlarm || styled.isAlarmEnded(by: live.styled) {
+      appeared = context.now
+      grip?.mayPress = false
+      grip?.mayClose = false
+      grip?.pressed = nil
     }
     // A picture that comes late moves the buttons.
     let movesButtons = styled.pictures.imageShape != live.styled.pictures.imageShape
@@ -99,26 +120,30 @@ struct VisibleBanner {
     styled = live.styled
     look = currentLook(at: context.now)
     card = look.card(for: live, context: context)
+    // The new card may have more pages than the old, or fewer.
+    guard currentLook(at: context.now) != look else { return }
+    look = currentLook(at: context.now)
+    card = look.card(for: live, context: context)
   }
 
   private func currentLook(at now: Time) -> Look {
-    var current = Look(of: live, row: look.row, at: now)
+    var current = Look(of: live, shape: look.shape, at: now)
     current.pressed = grip?.pressed
-    if case .pages(let count) = card.reading { current.page = pagesTurned % count }
+    current.page = reading.page(of: card.reading, at: now)
     return current
   }
 
-  /// Long text turns or scrolls only once the banner has arrived, and not under a finger.
+  /// Long text turns or scrolls only once the card has arrived, and not under a finger. Rows keep step with their panel.
   mutating func timeReading(context: Context) {
     if isLeaving || grip != nil || card.reading.duration == nil {
       reading.stop(at: context.now)
     } else {
-      reading.start(at: max(arrival, context.now))
+      reading.start(at: look.isRow ? context.now : max(arrival, context.now))
     }
   }
 
   /// When all of its text will have been seen; nil if that takes no time, or is held up.
-  var readBy: Time? { card.reading.duration.flatMap(reading.moment) }
+  var readBy: Time? { reading.readBy(card.reading) }
 
   func compose(_ scene: inout Scene, at time: Time) {
     let pose = CardPose(
@@ -128,7 +153,11 @@ struct VisibleBanner {
     card.addLayers(to: &scene, at: pose)
   }
 
-  private var span: Time { styled.style.animation == .none ? .zero : styled.style.animationTime }
+  private var span: Time {
+    guard styled.style.animation != .none else { return .zero }
+    return look.isRow ? min(styled.style.animationTime, Tween.usual) : styled.style.animationTime
+  }
+
   var motionEnd: Time { max(x.end, y.end, opacity.end) }
 
   func frame(at time: Time) -> Rect { Rect(x: x[time].whole, y: y[time].whole, size: card.size) }
@@ -188,12 +217,11 @@ struct VisibleBanner {
   /// When it has left, has arrived so that its timer may start, or must say another age or show another page.
   func nextWake(after now: Time) -> Time? {
     guard !isLeaving else { return motionEnd }
-    var wake = arrival > now && styled.timeout != nil ? arrival : nil
+    var wake = arrival > now && !styled.isSticky ? arrival : nil
     if let end = live.countdownEnd, end > now {
       wake = .earliest(wake, end - Time(micros: (live.countdownSeconds(at: now) - 1) * 1_000_000))
     }
     if let age = look.age { wake = .earliest(wake, live.raised + age.end) }
-    guard case .pages = card.reading else { return wake }
-    return .earliest(wake, reading.moment(of: Time(micros: (pagesTurned + 1) * Reading.pageTime.micros)))
+    return .earliest(wake, reading.nextPage(of: card.reading, after: now))
   }
 }

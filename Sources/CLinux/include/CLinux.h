@@ -34,6 +34,9 @@ pid_t kn_fork(void);
 unsigned long kn_raise_descriptor_limit(void);
 // The number of the character device that `path` leads to, or 0. It never waits for a network file system.
 dev_t kn_character_device(const char *path);
+// What kind of file system `path` is on.
+enum { KN_FS_OTHER, KN_FS_MEMORY, KN_FS_OVERLAY };
+long kn_file_system(const char *path);
 // Makes `mask` this thread's effective and permitted capabilities, and clears the inheritable ones.
 int kn_set_capabilities(unsigned long long mask);
 unsigned long long kn_capabilities(void);

@@ -98,7 +98,8 @@ package struct ConfigReader {
       config.iconFont = chosen?.resolved(from: directory) ?? IconFont.usualPath
     case ("center", "enabled"): config.settings.isCenterEnabled = try Bool(parsing: text)
     case ("center", "handle-width"): config.settings.handleWidth = try Length(parsing: text)
-    case ("storage", "dir"): config.storage.directory = chosen?.resolved(from: directory)
+    case ("storage", "dir") where text.keyword == "none": config.storage.place = .memory
+    case ("storage", "dir"): config.storage.place = chosen.map { .directory($0.resolved(from: directory)) } ?? .auto
     case ("storage", "log"): config.storage.keepsLog = try Bool(parsing: text)
     case ("words", _): config.settings.words[try Words.Key(parsing: key)] = text
     case ("bar", "style"): config.settings.barStyle = try styles.name(parsing: text)

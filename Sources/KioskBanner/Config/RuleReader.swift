@@ -43,11 +43,8 @@ struct RuleReader {
     if rule.changes.isEmpty, rule.skips == nil {
       notes.warn("this rule sets nothing, so it does nothing", at: section.line)
     } else if conditions.isEmpty {
-      let effect = rule.skips == true ? "skips every banner, alarms too" : "changes every banner"
+      let effect = rule.skips == true ? "skips every banner but alarms" : "changes every banner"
       notes.warn("this rule has no match- key, so it \(effect)", at: section.line)
-    }
-    if rule.skips == true, !conditions.isEmpty, conditions.allSatisfy({ $0.key == "match-time" }) {
-      notes.warn("in those hours this rule skips every banner, alarms too; add match-urgency", at: section.line)
     }
     var seen: Set<String> = []
     for condition in conditions {

@@ -11,10 +11,12 @@ struct StyleReader {
   private var values: [String: [INI.Value]] = [:]
   /// The base of each style that has one. Following these always comes to an end.
   private var bases: [String: String] = [:]
+  private var hasBuiltInTicker: Bool = true
 
   /// `locateIcon` turns an icon's path in the config into one that can be opened.
   init(_ sections: [INI.Section], locateIcon: (String) -> String) {
     let (builtIn, own) = settleNewerNames(in: sections.filter { $0.kind == "style" && !$0.name.isEmpty })
+    hasBuiltInTicker = builtIn.contains { $0.name == StyleName.ticker.name }
     for section in builtIn + own { values[section.name.keyword, default: []] += section.values }
     for section in builtIn { bases[section.name] = section.values.last { $0.key == "base" }?.text }
     for section in own { readBase(of: section) }
@@ -87,7 +89,8 @@ struct StyleReader {
     let unbuilt = chain(from: name).prefix { [styles] in styles[$0] == nil }
     for name in unbuilt.reversed() {
       var style = bases[name].flatMap { styles[$0] } ?? Style()
-      // `exclusive` locks the style, unless its `touch`, wherever that stands, says otherwise.
+      if name == StyleName.ticker.name, hasBuiltInTicker { style.isTicker = true }
+      // `exclusive` makes the style locked and sticky, unless its own keys, wherever they stand, say otherwise.
       let keys = values[name] ?? []
       for value in keys.filter({ $0.key == "exclusive" }) + keys.filter({ $0.key != "exclusive" }) {
         notes.attempt(value, keys: Style.Key.words) {

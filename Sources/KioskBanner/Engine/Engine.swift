@@ -37,11 +37,11 @@ package final class Engine {
   package func submit(_ banner: Banner, files: [ImageSlot: Descriptor] = [:]) throws -> IncomingBanner {
     // A takeover is critical before the rules see it, so that one for quiet hours does not take it for news.
     let rules = theme.config.rules
-    guard
-      let ruled = try rules.applied(to: withUsualUrgency(banner), minuteOfDay: { ledger.unixNow.localMinuteOfDay })
-        .map(withUsualUrgency)
-    else { return IncomingBanner(banner: banner, isSkipped: true) }
-    var incoming = IncomingBanner(banner: ruled)
+    let ruling = try rules.applied(to: withUsualUrgency(banner)) { ledger.unixNow.localMinuteOfDay }
+    let ruled = withUsualUrgency(ruling.banner)
+    let terms = Terms(accepting: ruled, settings: ledger.settings)
+    guard !ruling.isSkipped(terms: terms) else { return IncomingBanner(banner: banner, terms: terms, isSkipped: true) }
+    var incoming = IncomingBanner(banner: ruled, terms: terms)
     incoming.trusted = ImageSlot.allCases.filter { ruled[$0] != banner[$0] }
     incoming.files = files.filter { !incoming.trusted.contains($0.key) }
     if case .glyph(let name)? = ruled.icon.flatMap(IconSource.init) {
@@ -78,7 +78,8 @@ package final class Engine {
     -> IncomingBanner
   {
     guard let file else { throw Problem("picture: no descriptor came with the line") }
-    var incoming = IncomingBanner(banner: try ledger.banner(id: id, delivery: delivery), files: [slot: file])
+    let target = try ledger.banner(id: id, delivery: delivery)
+    var incoming = IncomingBanner(banner: target.banner, terms: target.terms, files: [slot: file])
     for other in ImageSlot.allCases where incoming.banner.source(of: other) != nil { incoming.banner[other] = nil }
     incoming.banner[slot] = ImageSource.data("").textOnceDecoded
     incoming.amendment = (id, slot, delivery)
@@ -173,7 +174,7 @@ package final class Engine {
       if let picture = incoming.pictures[slot] { try stages.setPicture(picture, as: slot, id: id, delivery: delivery) }
       return (id, Arrival(id: id, isReplacement: false))
     }
-    let arrival = try stages.show(incoming.banner, pictures: incoming.pictures)
+    let arrival = try stages.show(incoming.banner, terms: incoming.terms, pictures: incoming.pictures)
     warnings += fontWarnings(for: incoming.banner)
     let outputs = stages.stages.map(\.name)
     if let wanted = incoming.banner.output, !outputs.isEmpty, !outputs.contains(where: wanted.namesSameOutput) {
@@ -204,6 +205,12 @@ package final class Engine {
       let (id, arrival) = try show(preparation(for: incoming)?() ?? incoming, warnings: &warnings)
       return .banner(id: id, isSkipped: arrival == nil)
     case .dismiss(let id): stages.dismiss(id: id)
+    case .dismissTagged(let tag, let app):
+      let others = ledger.apps(withTag: tag)
+      if !others.isEmpty, !others.contains(app) {
+        warnings.append("nothing was dismissed, as only another app's banner has that tag; name the app too")
+      }
+      stages.dismiss(tag: tag, app: app)
     case .dismissAll: stages.dismissAll()
     case .list: return .list(stages.listing)
     case .history: return .history(stages.historyListing(epoch: epoch))
@@ -250,9 +257,9 @@ package final class Engine {
     engine.useMemoryScreen(size)
     var incoming = try engine.submit(banner, files: files)
     if incoming.isSkipped { warnings.append("a rule in the config skips this banner") }
-    incoming.banner.timeout = .never
     incoming.banner.expires = nil
     _ = try engine.show(engine.preparation(for: incoming)?() ?? incoming, warnings: &warnings)
+    engine.stages.setStalled(true)
     for stage in engine.stages.stages { engine.stages.advance(to: stage.motionEnd) }
     return try engine.screenshot()
   }

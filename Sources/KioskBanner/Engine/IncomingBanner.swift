@@ -1,6 +1,7 @@
 /// A banner on its way to the ledger: the rules have been applied, and its images and fonts may still have to be found.
 package struct IncomingBanner {
   package var banner: Banner
+  package let terms: Terms
   var pictures: BannerPictures = BannerPictures()
   /// The files that the sender opened.
   var files: [ImageSlot: Descriptor] = [:]

@@ -40,7 +40,10 @@ final class Exchange {
     server.hasAnswers = true
   }
 
-  func refuse(_ status: Int, _ reason: String) { answer(status, Reply(.refusal(reason: reason)).json) }
+  func refuse(_ status: Int, _ reason: String) {
+    let code: Refusal.Code = status == 503 ? .unavailable : status == 401 || status == 403 ? .denied : .invalid
+    answer(status, Reply(refusing: Refusal(code, reason)).json)
+  }
 
   /// libmicrohttpd does not watch a connection that is waiting for its answer.
   func watchForHangUp() {
@@ -206,7 +209,7 @@ final class HTTPServer {
   /// libmicrohttpd takes no response while a request is still arriving, so this one goes straight to the socket.
   private func cutOff(_ connection: OpaquePointer?, status: Int?, because reason: String) {
     let socket = kn_http_socket(connection)
-    let body = Reply(.refusal(reason: reason)).json.line
+    let body = Reply(refusing: Problem(reason)).json.line
     if let status {
       let text = "HTTP/1.1 \(status) Refused\r\nConnection: close\r\nContent-Length: \(body.utf8.count)\r\n\r\n" + body
       send(socket, text, text.utf8.count, Int32(MSG_NOSIGNAL | MSG_DONTWAIT))

@@ -89,7 +89,7 @@ struct Routes {
         exchange.answer(200, reply.json.adding(["id": order.banner?.id, "spooled": true]))
       case .answered(let reply):
         guard order.waitsForClose, !exchange.isAnswered, let id = reply.bannerID, !reply.isSkipped else {
-          return exchange.answer(reply.refusal == nil ? 200 : 400, reply.json)
+          return exchange.answer(reply.refusal == nil ? 200 : 400, reply.withoutTransientText.json)
         }
         waiters.add(for: id, owner: exchange) { exchange.answer(200, reply.json.adding($0)) }
       }
@@ -105,7 +105,7 @@ struct Routes {
     for (index, order) in orders.enumerated() {
       courier.take(order) { outcome in
         if case .unavailable(let reason) = outcome { exchange.refuse(503, reason) }
-        if case .answered(let reply) = outcome, let reason = reply.refusal { exchange.refuse(400, reason) }
+        if case .answered(let reply) = outcome, let refusal = reply.refusal { exchange.refuse(400, refusal.description) }
         unsafe.remove(index)
         if unsafe.isEmpty { exchange.answer(200, success) }
       }

@@ -137,7 +137,7 @@ final class MQTTService {
         switch outcome {
         case .spooled: break
         case .answered(let answer): reply(answer)
-        case .unavailable(let reason): reply(Reply(.refusal(reason: reason)))
+        case .unavailable(let reason): reply(Reply(refusing: Refusal(.unavailable, reason)))
         }
       }
     } catch {
@@ -147,10 +147,10 @@ final class MQTTService {
 
   private func reply(_ reply: Reply) {
     // What it quotes of the message may be a URL with a secret.
-    if let reason = reply.refusal {
+    if let reason = reply.refusal?.description {
       log("an MQTT message was refused: \(reason.parted(at: "\"").map { $0.head + "… see " + topics.reply } ?? reason)")
     }
-    broker.publish(reply.json.line, to: topics.reply)
+    broker.publish(reply.withoutTransientText.json.line, to: topics.reply)
   }
 
   private func announce() {

@@ -36,7 +36,7 @@ extension Flag {
     Flag(nil, "expires", "WHEN", "Drop it from this time on: Unix seconds, or RFC 3339.", field: .expires),
     Flag(nil, "touch", "MODE", "What a finger does:", choices: TouchMode.words, field: .touch),
     Flag("a", "app-name", "NAME", "The sender, for rules and history.", field: .app),
-    Flag("e", "transient", nil, "Keep it out of history.", field: .transient),
+    Flag("e", "transient", nil, "Keep its text out of history, files, logs and the network.", field: .transient),
     Flag(nil, "screen", "NAME", "Show it on this output only, such as HDMI-A-1.", field: .output),
     Flag(nil, "tag", "TAG", "Replace this app's live banner with the same tag.", field: .tag),
     Flag(nil, "resident", nil, "Stay on screen when a button is pressed.", field: .resident),
@@ -53,20 +53,30 @@ extension Arguments {
   func banner(warnings: inout [String]) throws -> Banner {
     var banner = Banner(title: operands.first ?? "", body: operands.dropFirst().first ?? "")
     banner.icon = self["app-icon"]
-    for option in all("hint") { try Self.usage("--hint") { try Hint(option: option).apply(to: &banner) } }
-    try setFields(of: &banner, from: options, warnings: &warnings)
-    banner.actions = try actions(warnings: &warnings)
+    try applyHints(to: &banner, warnings: &warnings)
+    let buttons = all("action").isEmpty ? [] : [(field: BannerField.actions, value: all("action").json)]
+    try set(Self.fields(of: options) + buttons, on: &banner, warnings: &warnings)
     return banner
   }
 
-  func setFields(of banner: inout Banner, from options: [(flag: Flag, value: String)], warnings: inout [String]) throws
-  {
-    for (flag, value) in options where flag.name != "replace-id" || value != "0" {
-      guard let field = flag.field else { continue }
-      do { try banner.set(field, to: flag.value == nil ? .bool(true) : .string(value), warnings: &warnings) } catch {
-        throw UsageError("\(error)")
-      }
+  func applyHints(to banner: inout Banner, warnings: inout [String]) throws {
+    for option in all("hint") {
+      let hint = try Self.usage("--hint") { try Hint(option: option) }
+      do { try hint.apply(to: &banner) } catch { warnings.append("--hint: \(error)") }
     }
+  }
+
+  static func fields(of options: [(flag: Flag, value: String)]) -> [(field: BannerField, value: JSON)] {
+    options.filter { $0.flag.name != "replace-id" || $0.value != "0" }.compactMap { flag, value in
+      flag.field.map { ($0, flag.value == nil ? .bool(true) : .string(value)) }
+    }
+  }
+
+  /// A value that cannot be read is a warning, unless the banner has nothing else to draw.
+  func set(_ fields: [(field: BannerField, value: JSON)], on banner: inout Banner, warnings: inout [String]) throws {
+    let unreadable = banner.set(fields, warnings: &warnings)
+    if let first = unreadable.first, !banner.hasContent, !has("stdin") { throw UsageError(first.problem.description) }
+    warnings += unreadable.map(\.warning)
   }
 
   func actions(warnings: inout [String]) throws -> [Action] {

@@ -54,10 +54,12 @@ struct Hint {
   /// An unknown hint is ignored.
   func apply(to banner: inout Banner) throws {
     var warnings: [String] = []
-    func set(_ field: BannerField, to value: JSON) throws { try banner.set(field, to: value, warnings: &warnings) }
+    func set(_ field: BannerField, to value: JSON) throws {
+      if let unreadable = banner.set([(field, value)], warnings: &warnings).first { throw Problem(unreadable.warning) }
+    }
     switch name {
     case "value": try set(.progress, to: Double(decimal: value).map { $0.clamped(to: 0...100).json } ?? value.json)
-    case "urgency": banner.urgency = try Int(value).map(Self.urgency) ?? Urgency(parsing: value)
+    case "urgency": try set(.urgency, to: (Int(value).map(Self.urgency)?.rawValue ?? value).json)
     case "transient": try set(.transient, to: value.json)
     case "resident": try set(.resident, to: value.json)
     case "image-path": try set(.icon, to: value.json)

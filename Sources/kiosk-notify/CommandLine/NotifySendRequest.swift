@@ -12,12 +12,9 @@ struct NotifySendRequest {
     let body = Markup.plainText(of: Self.expandingEscapes(arguments.operands.dropFirst().first ?? ""))
     banner = Banner(title: arguments.operands.first ?? "", body: body)
     banner.icon = arguments["app-icon"]
-    for option in arguments.all("hint") {
-      let hint = try Arguments.usage("--hint") { try Hint(option: option) }
-      do { try hint.apply(to: &banner) } catch { warnings.append("--hint: \(error)") }
-    }
+    try arguments.applyHints(to: &banner, warnings: &warnings)
     let options = arguments.options.map { flag, value in (flag, flag.field == .timeout ? Self.timeout(value) : value) }
-    try arguments.setFields(of: &banner, from: options, warnings: &warnings)
+    try arguments.set(Arguments.fields(of: options), on: &banner, warnings: &warnings)
     try takeActions(arguments.all("action"))
     banner.app = banner.app ?? "notify-send"
     // libnotify closes the notification as soon as it hears of a press.

@@ -43,7 +43,6 @@ struct Notification {
   }
 
   var hasImage: Bool { !images.isEmpty }
-  var isAlarm: Bool { banner.urgency == .critical || banner.timeout == .never }
 
   /// The banner with the first of its images that can be used.
   func finishedBanner(warnings: inout [String]) -> Banner {

@@ -1,3 +1,4 @@
+import BannerCourier
 import BannerDaemon
 import Glibc
 
@@ -7,19 +8,16 @@ import Glibc
 /// command line. Repeats share a banner, and so its number. While the daemon is away we choose the numbers, from a
 /// range of our own.
 final class Relay {
-  private struct Live {
-    let id: String
+  private final class Live {
+    /// Nil until the daemon has said which it gave.
+    var id: String?
+    /// The order that shows it, until the daemon has done that.
+    var undelivered: (parcel: Parcel, banner: Banner)?
     /// Its app and its stack tag.
     var tag: [String?]?
-    var hasDefault: Bool
+    var hasDefault: Bool = false
     /// How many callers have this number. The banner is theirs until the last of them closes it.
     var holders: Int = 1
-  }
-
-  private struct Unsent {
-    let number: UInt32
-    let banner: Banner
-    let isAlarm: Bool
   }
 
   private struct Call {
@@ -35,43 +33,48 @@ final class Relay {
   private static let name: String = "org.freedesktop.Notifications"
   private static let capabilities: [String] =
     ["body", "body-markup", "actions", "icon-static", "x-kde-origin-name"] + Hint.tagNames
-  private static let retry: Time = .milliseconds(250)
   private static let ownNumbers: Range<UInt32> = 500_000_000..<1_000_000_000
-  private static let mostUnsent: Int = 1024
   private static let readAhead: Int = 64
 
   private let bus: Bus
-  private let directory: String?
+  private let loop: EventLoop
+  private let courier: Courier
   private let log: Log = Log()
-  private var client: Client?
   private var calls: [Call] = []
+  /// Whether a caller is waiting for the courier. The calls behind it wait too, so that they stay in order.
+  private var isAnswering: Bool = false
   private var live: [UInt32: Live] = [:]
-  /// Oldest first.
-  private var unsent: [Unsent] = []
-  /// Ids that were closed while the daemon was away. It may bring them back from its saved state.
-  private var stale: [String] = []
 
   /// With `waitsForName`, another notification daemon is no error, and we take over when it ends.
   init(directory: String?, waitsForName: Bool = false) throws {
     bus = try Bus(owning: Self.name, waits: waitsForName)
-    self.directory = directory
+    loop = try EventLoop()
+    let line = SocketLine(directory: directory, loop: loop)
+    courier = Courier(line: line, spool: try Spool(file: nil)) { [log] in log($0) }
+    courier.onConnect = { [unowned self] in catchUp() }
+    courier.onEvent = { [unowned self] in $0.map(handle) }
   }
 
   /// Serves until the bus has gone, or `end` is readable.
   func run(until end: Descriptor?) throws {
+    let busWatch = try loop.watch(Descriptor(copying: bus.descriptor)) { _ in }
+    let endWatch = try end.map { try loop.watch($0) { _ in } }
     while bus.isConnected {
-      let call = nextCall()
+      let call = isAnswering ? nil : nextCall()
       if let call { answer(call) }
-      let isBusy = catchUp() || call != nil
-      if !isBusy, end?.waitUntilReadable(for: .zero) == true { return }
-      let limit = isBusy ? .zero : client == nil && needsDaemon ? Self.retry : nil
+      let wasAnswering = isAnswering
+      courier.staysConnected = !live.isEmpty
+      courier.turn(at: .now)
+      let isBusy = call != nil || wasAnswering != isAnswering
+      let isDelivering = courier.isConnected && courier.isDelivering
+      if !isBusy, !isAnswering, !isDelivering, end?.waitUntilReadable(for: .zero) == true { return }
       guard bus.isConnected else { break }
-      waitUntilReadable(anyOf: [bus.descriptor, client?.socket.raw ?? -1, end?.raw ?? -1], for: limit)
+      busWatch.interest = isAnswering ? [] : .reading
+      endWatch?.interest = isAnswering ? [] : .reading
+      loop.dispatch(loop.wait(until: isBusy ? .zero : courier.nextWake))
     }
     if end == nil { throw Problem("the session bus has gone") }
   }
-
-  private var needsDaemon: Bool { !live.isEmpty || !stale.isEmpty }
 
   /// In order, except that a new critical notification does not wait for the images of others.
   private func nextCall() -> Call? {
@@ -110,35 +113,84 @@ final class Relay {
     let banner = notification.finishedBanner(warnings: &warnings)
     for warning in warnings { log(warning) }
     var replaced = notification.replaces == 0 ? nil : notification.replaces
-    if let number = replaced, live[number]?.holders ?? 0 > 1 {
+    if let number = replaced, let shared = live[number], shared.holders > 1 {
       // The others who share the banner have not asked for it to change.
-      live[number]?.holders -= 1
+      shared.holders -= 1
       replaced = nil
     }
-    if client == nil { try? connect() }
-    _ = catchUp()
-    do {
-      let id = replaced.map { live[$0]?.id ?? String($0) }
-      guard let reply = try deliver(banner, as: id) else {
-        return bus.reply(to: call, .unsigned(try keep(banner, for: notification, replacing: replaced)))
-      }
-      let number = note(notification, id: reply.bannerID ?? "", replacing: replaced)
+    courier.connect(at: .now)
+    let number = replaced ?? undeliveredNumber(for: banner)
+    // While the daemon is away, our own number is the banner's id.
+    deliver(banner, of: notification, as: number ?? (courier.isConnected ? nil : ownNumber(for: banner)), replyingTo: call)
+  }
+
+  /// With no `number`, the daemon chooses it, unless the caller cannot wait for that.
+  private func deliver(_ given: Banner, of notification: Notification, as chosen: UInt32?, replyingTo call: BusMessage) {
+    let entry = chosen.flatMap { live[$0] } ?? Live()
+    if let old = entry.undelivered?.parcel { _ = courier.withdraw(old) }
+    var banner = given
+    banner.id = chosen.map { entry.id ?? String($0) }
+    entry.tag = banner.tag.map { [banner.app, $0] }
+    entry.hasDefault = notification.hasDefault
+    var told: UInt32?
+    func tell(_ number: UInt32) {
+      told = number
+      isAnswering = false
       bus.reply(to: call, .unsigned(number))
-      if reply.isSkipped { close(number, reason: .undefined) }
-    } catch {
-      log("\(error)")
-      bus.refuse(call, as: "Failed", "\(error)")
+    }
+    isAnswering = true
+    let parcel = courier.take(Order(.show(banner, follows: false))) { [unowned self] outcome in
+      switch outcome {
+      case .spooled:
+        let number = chosen ?? freeNumber()
+        entry.id = banner.id
+        live[number] = entry
+        tell(number)
+      case .answered(let reply) where reply.refusal == nil:
+        for warning in reply.warnings { log(warning) }
+        if entry.undelivered?.banner == given { entry.undelivered = nil }
+        // With no id, a later order has ended it on its way.
+        guard let id = reply.bannerID ?? banner.id else { return told.map { close($0, reason: .undefined) } ?? tell(0) }
+        let number = told ?? chosen ?? note(entry, id: id)
+        entry.id = id
+        if told == nil { live[number] = entry }
+        if told == nil { tell(number) }
+        if live[number] == nil { dismiss(id: id) }
+        if reply.isSkipped { close(number, reason: .undefined) }
+      case .answered(let reply): fail(reply.refusal?.description ?? "")
+      case .unavailable(let reason): fail(reason)
+      }
+    }
+    if isAnswering { entry.undelivered = (parcel, given) }
+
+    func fail(_ reason: String) {
+      log(reason)
+      if let told { return close(told, reason: .undefined) }
+      entry.undelivered = nil
+      isAnswering = false
+      bus.refuse(call, as: "Failed", reason)
     }
   }
 
-  /// Records that a notification has the banner `id`, and gives its number.
-  private func note(_ notification: Notification, id: String, replacing replaced: UInt32?) -> UInt32 {
-    let number = replaced ?? live.first { $0.value.id == id }?.key ?? UInt32(id) ?? freeNumber()
-    let tag = notification.banner.tag.map { [notification.banner.app, $0] }
-    let isRepeat = replaced == nil && tag == nil
-    let others = isRepeat ? live[number]?.holders ?? 0 : 0
-    live[number] = Live(id: id, tag: tag, hasDefault: notification.hasDefault, holders: others + 1)
+  /// The number of a banner to which the daemon has given `id`. A repeat shares it with those who have it already.
+  private func note(_ entry: Live, id: String) -> UInt32 {
+    let number = live.first { $0.value.id == id }?.key ?? UInt32(id) ?? freeNumber()
+    if entry.tag == nil { entry.holders += live[number]?.holders ?? 0 }
     return number
+  }
+
+  /// The number of a notification that waits for the daemon, and that this one repeats.
+  private func undeliveredNumber(for banner: Banner) -> UInt32? {
+    guard banner.tag == nil, let (number, entry) = live.first(where: { $0.value.undelivered?.banner == banner }) else {
+      return nil
+    }
+    entry.holders += 1
+    return number
+  }
+
+  /// The daemon is away, so it cannot say which banner a tag replaces.
+  private func ownNumber(for banner: Banner) -> UInt32 {
+    banner.tag.flatMap { tag in live.first { $0.value.tag == [banner.app, tag] }?.key } ?? freeNumber()
   }
 
   private func freeNumber() -> UInt32 {
@@ -147,103 +199,43 @@ final class Relay {
     return live[number] == nil ? number : freeNumber()
   }
 
-  /// Keeps a notification until the daemon is back, and gives its number.
-  private func keep(_ banner: Banner, for notification: Notification, replacing replaced: UInt32?) throws -> UInt32 {
-    let tagged = banner.tag.flatMap { tag in live.first { $0.value.tag == [banner.app, tag] }?.key }
-    let number = replaced ?? tagged ?? unsent.first { $0.banner == banner }?.number ?? freeNumber()
-    unsent.removeAll { $0.number == number }
-    if unsent.count >= Self.mostUnsent {
-      guard let oldest = unsent.first(where: { !$0.isAlarm }) else {
-        throw Problem("the daemon is away, and \(Self.mostUnsent) alarms are waiting for it already")
-      }
-      close(oldest.number, reason: .undefined)
-    }
-    let id = live[number]?.id ?? String(number)
-    stale.removeAll { $0 == id }
-    unsent.append(Unsent(number: number, banner: banner, isAlarm: notification.isAlarm))
-    return note(notification, id: id, replacing: replaced)
-  }
-
   private func withdraw(_ number: UInt32, replyingTo call: BusMessage) {
     guard let entry = live[number] else { return bus.refuse(call, as: "Failed", "there is no notification \(number)") }
-    if entry.holders > 1 {
-      live[number]?.holders -= 1
-    } else {
-      stale.append(entry.id)
-      close(number, reason: .byCall)
-      _ = catchUp()
-    }
-    bus.reply(to: call)
-  }
-
-  private func deliver(_ banner: Banner, as id: String?) throws -> Reply? {
-    var named = banner
-    named.id = id
-    return try deliver(.show(named, follows: false))
-  }
-
-  /// Sends a command, and returns its reply; nil if the daemon is away. It throws if the daemon refuses.
-  private func deliver(_ command: Command) throws -> Reply? {
-    guard let client else { return nil }
-    // Events that came before the reply are about whatever had the id before.
-    defer { while let event = client.takeEarlyEvent() { handle(event) } }
-    do {
-      let reply = try client.request(command)
-      for warning in reply.warnings { log(warning) }
-      return reply
-    } catch {
-      if case .refused = error { throw error }
-      log("\(error)")
-      self.client = nil
-      return nil
+    entry.holders -= 1
+    guard entry.holders == 0 else { return bus.reply(to: call) }
+    if let parcel = entry.undelivered?.parcel { _ = courier.withdraw(parcel) }
+    close(number, reason: .byCall)
+    // One whose id is not known yet is dismissed when it is.
+    guard let id = entry.id else { return bus.reply(to: call) }
+    isAnswering = true
+    var hasReplied = false
+    courier.take(Order(.dismiss(id: id))) { [unowned self] _ in
+      guard !hasReplied else { return }
+      hasReplied = true
+      isAnswering = false
+      bus.reply(to: call)
     }
   }
 
-  /// Does what is owed to the daemon and takes its events. It says whether there was any.
-  private func catchUp() -> Bool {
-    if client == nil, needsDaemon { try? connect() }
-    while let id = stale.last, (try? deliver(.dismiss(id: id))) != nil { stale.removeLast() }
-    var didSomething = false
-    while client != nil, let next = unsent.first {
-      didSomething = true
-      do {
-        guard let reply = try deliver(next.banner, as: live[next.number]?.id) else { break }
-        unsent.removeFirst()
-        if reply.isSkipped { close(next.number, reason: .undefined) }
-      } catch {
-        log("\(error)")
-        close(next.number, reason: .undefined)
-      }
-    }
-    do {
-      while let event = try client?.nextEvent() {
-        handle(event)
-        didSomething = true
-      }
-    } catch {
-      log("\(error)")
-      client = nil
-    }
-    return didSomething
-  }
+  private func dismiss(id: String) { courier.take(Order(.dismiss(id: id))) { _ in } }
 
   /// What the daemon no longer has was lost in its restart.
-  private func connect() throws {
-    let fresh = try Client(directory: directory)
-    try fresh.request(.watch)
-    if !live.isEmpty {
-      let ids = Set(try fresh.request(.list).banners.map(\.id))
-      for (number, entry) in live where isSent(number) && !ids.contains(entry.id) { close(number, reason: .undefined) }
+  private func catchUp() {
+    courier.ask(.watch)
+    courier.ask(.list) { [unowned self] reply in
+      let ids = Set(reply.banners.map(\.id))
+      for (number, entry) in live where entry.undelivered == nil && !ids.contains(entry.id ?? "") {
+        close(number, reason: .undefined)
+      }
     }
-    client = fresh
   }
 
-  private func isSent(_ number: UInt32) -> Bool { !unsent.contains { $0.number == number } }
-
   private func handle(_ event: Event) {
-    guard let id = event.bannerID, let (number, entry) = live.first(where: { $0.value.id == id }), isSent(number) else {
-      return
-    }
+    if case .closed = event { courier.noteRoom() }
+    // Until its order is done, an event is about whatever had the id before.
+    guard let id = event.bannerID,
+      let (number, entry) = live.first(where: { $0.value.id == id && $0.value.undelivered == nil })
+    else { return }
     if case .action(_, let key) = event { bus.emit("ActionInvoked", .unsigned(number), .text(key)) }
     guard case .closed(_, let reason) = event else { return }
     if reason == .tapped, entry.hasDefault { bus.emit("ActionInvoked", .unsigned(number), .text("default")) }
@@ -256,7 +248,6 @@ final class Relay {
   }
 
   private func close(_ number: UInt32, reason: ClosedReason) {
-    unsent.removeAll { $0.number == number }
     guard live.removeValue(forKey: number) != nil else { return }
     bus.emit("NotificationClosed", .unsigned(number), .unsigned(reason.rawValue))
   }

@@ -16,6 +16,8 @@ final class HookRunner {
   private var running: [(child: Child, call: Call, deadline: Time?)] = []
   /// By the id of each live banner that the hook repeats for.
   private var repeats: [String: (event: BannerEvent, due: Time)] = [:]
+  /// The live banners that the hook did not match when last heard of, and whether each has shown.
+  private var unmatched: [String: Bool] = [:]
 
   init(_ hook: Hook, log: Log) {
     self.hook = hook
@@ -27,32 +29,52 @@ final class HookRunner {
   func take(_ event: BannerEvent, at now: Time) {
     let isMatch = matches(event)
     if let id = event.id, event.kind == .closed || (event.kind == .replaced && !isMatch) { stopRepeating(for: id) }
+    let missed = missedArrival(before: event, isMatch: isMatch)
     guard isMatch else { return }
     let isWanted = hook.events.contains(event.event.name)
+    if let missed, !isWanted { return take(missed, at: now) }
     if isWanted { enqueue(Call(event: event, isRepeat: false)) }
     guard let id = event.id, let interval = hook.repeatInterval, event.kind != .closed else { return }
     if isWanted {
       repeats[id] = (event, now + interval)
     } else if event.kind == .replaced, let first = arrivalEvent(id: id, hasShown: true) {
-      // A banner that has been replaced by an alarm gets no other event to start on.
+      // From now on it repeats with the new text.
       repeats[id] = (BannerEvent(first, about: event.banner, at: .epoch + now), repeats[id]?.due ?? now)
     }
   }
 
   /// After a restart of either side, it repeats for just those that are live.
   func catchUp(with live: [BannerInfo], at now: Time) {
-    guard hook.repeatInterval != nil else { return }
+    unmatched = [:]
     for id in repeats.keys where !live.contains(where: { $0.id == id }) { stopRepeating(for: id) }
     for info in live where repeats[info.id] == nil {
       var banner = Banner(title: info.title, body: info.body)
       banner.urgency = info.urgency
       banner.app = info.app
-      guard let first = arrivalEvent(id: info.id, hasShown: info.state == .visible || info.hasShownBefore) else {
-        continue
+      let hasShown = info.state == .visible || info.hasShownBefore
+      let first = arrivalEvent(id: info.id, hasShown: hasShown)
+      let event = BannerEvent(first ?? .received(id: info.id), about: banner, at: .epoch + now)
+      if !matches(event) {
+        unmatched[info.id] = hasShown
+      } else if first != nil, hook.repeatInterval != nil {
+        repeats[info.id] = (event, now)
       }
-      let event = BannerEvent(first, about: banner, at: .epoch + now)
-      if matches(event) { repeats[info.id] = (event, now) }
     }
+  }
+
+  /// A banner that comes to match by a replacement or a repeat is new to the hook, though it does not arrive again.
+  /// This is the event that the hook would have had if it did.
+  private func missedArrival(before event: BannerEvent, isMatch: Bool) -> BannerEvent? {
+    guard let id = event.id else { return nil }
+    let isChange = event.kind == .replaced || event.kind == .received
+    let hadShown = unmatched[id]
+    if event.kind == .closed || isMatch {
+      unmatched[id] = nil
+    } else {
+      unmatched[id] = hadShown ?? (event.kind == .replaced) || event.kind == .shown
+    }
+    guard isMatch, isChange, let hadShown, let first = arrivalEvent(id: id, hasShown: hadShown) else { return nil }
+    return BannerEvent(first, about: event.banner, at: .seconds(event.time))
   }
 
   func turn(at now: Time) {

@@ -5,12 +5,17 @@ extension Subcommand {
   static var dismiss: Subcommand {
     Subcommand(
       name: "dismiss", operands: "ID...", summary: "Remove banners. One that has gone already is no error.",
-      flags: [Flag(nil, "all", nil, "Remove all but badges and locked banners.")], count: 0...(.max),
-      examples: ["kiosk-notify dismiss oven", "kiosk-notify dismiss --all"]
+      flags: [
+        Flag(nil, "all", nil, "Remove all but badges and locked banners."),
+        Flag(nil, "tag", "TAG", "Remove the banner that was sent with this tag."),
+        Flag("a", "app-name", "NAME", "With --tag: the app that sent it, if it named one."),
+      ], count: 0...(.max),
+      examples: ["kiosk-notify dismiss oven", "kiosk-notify dismiss --tag pump -a plant", "kiosk-notify dismiss --all"]
     ) { arguments in
-      guard arguments.has("all") == arguments.operands.isEmpty else {
-        throw UsageError("dismiss needs either an ID or --all")
-      }
+      let ways = [!arguments.operands.isEmpty, arguments.has("tag"), arguments.has("all")]
+      guard ways.count(where: { $0 }) == 1 else { throw UsageError("dismiss needs either an ID, --tag or --all") }
+      guard arguments.has("tag") || !arguments.has("app-name") else { throw UsageError("--app-name needs --tag") }
+      if let tag = arguments["tag"] { try arguments.request(.dismissTagged(tag: tag, app: arguments["app-name"])) }
       if arguments.has("all") { try arguments.request(.dismissAll) }
       for id in arguments.operands { try arguments.request(.dismiss(id: id)) }
     }

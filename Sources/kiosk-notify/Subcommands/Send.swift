@@ -1,3 +1,4 @@
+import BannerCourier
 import BannerDaemon
 import Glibc
 
@@ -79,14 +80,17 @@ private struct Sender {
     return outgoing
   }
 
-  @discardableResult
   private func send(_ outgoing: OutgoingBanner, with client: Client) throws -> Reply {
     let reply = try client.request(.show(outgoing.banner, follows: waits), attaching: outgoing.attachments)
+    try report(reply)
+    return reply
+  }
+
+  private func report(_ reply: Reply) throws {
     let id = reply.bannerID?.printable ?? ""
     warn(about: reply.warnings)
     if arguments.has("print-id") { try say(id) }
     try write(id, to: "id-fd")
-    return reply
   }
 
   private func write(_ text: String, to flag: String) throws {
@@ -123,32 +127,51 @@ private struct Sender {
     }
   }
 
-  /// A refused line does not stop the rest, and a daemon that goes is waited for.
+  /// A refused line does not stop the rest, and a daemon that goes, or whose queue is full, is waited for.
   private func sendLines() throws {
     guard arguments.operands.isEmpty, !waits else { throw UsageError("--stdin takes no title, -w or -A") }
     var outgoing = preparedBanner()
     let input = try Descriptor(copying: STDIN_FILENO)
-    var client = try arguments.connect()
-    var line: [UInt8] = []
+    // A daemon that is not there at the start is more likely a mistake than a restart.
+    _ = try arguments.connect()
+    let loop = try EventLoop()
+    let line = SocketLine(directory: arguments["dir"], loop: loop)
+    let courier = Courier(line: line, spool: try Spool(file: nil)) { warn($0) }
     var hasFailed = false
+    try Self.forEachLine(of: input) { title in
+      outgoing.banner.title = title
+      let order = Order(.show(outgoing.banner, follows: false), attaching: outgoing.attachments)
+      let reply = Self.deliver(order, with: courier, loop: loop)
+      guard let refusal = reply.refusal else { return try report(reply) }
+      hasFailed = true
+      warn(refusal.description)
+    }
+    if hasFailed { throw AlreadyReported() }
+  }
+
+  private static func deliver(_ order: Order, with courier: Courier, loop: EventLoop) -> Reply {
+    var answer: Reply?
+    courier.take(order) { outcome in
+      switch outcome {
+      case .spooled(let reason): warn("\(reason); waiting for it")
+      case .answered(let reply): answer = reply
+      case .unavailable(let reason): answer = Reply(refusing: Refusal(.unavailable, reason))
+      }
+    }
+    while true {
+      courier.turn(at: .now)
+      if let answer { return answer }
+      loop.dispatch(loop.wait(until: courier.nextWake))
+    }
+  }
+
+  /// Blank lines are passed over.
+  private static func forEachLine(of input: Descriptor, _ body: (String) throws -> Void) throws {
+    var line: [UInt8] = []
     func flush() throws {
       let title = String(decoding: line.dropLast(line.last == 0x0D ? 1 : 0), as: UTF8.self).asBannerText
       line = []
-      guard !title.trimmed.isEmpty else { return }
-      outgoing.banner.title = title
-      for attempt in 0... {
-        do {
-          if attempt > 0 { client = try arguments.connect() }
-          try send(outgoing, with: client)
-          return
-        } catch BannerError.refused(let reason) {
-          hasFailed = true
-          return warn(reason)
-        } catch let error as BannerError {
-          if attempt == 1 { warn("\(error); waiting for it") }
-          if attempt > 0 { usleep(250_000) }
-        }
-      }
+      if !title.trimmed.isEmpty { try body(title) }
     }
     while input.waitUntilReadable(for: nil) {
       guard let bytes = try input.read() else { continue }
@@ -158,6 +181,5 @@ private struct Sender {
       }
     }
     try flush()
-    if hasFailed { throw AlreadyReported() }
   }
 }

@@ -13,8 +13,8 @@ func fuzzWebhooks(with bytes: [UInt8]) throws {
 func fuzzSpool(with bytes: [UInt8]) throws {
   let spool = try Spool(directory: nil)
   spool.read(bytes + Array("\n{\"name\":\"last\",\"value\":1}\n".utf8))
-  let courier = Courier(
-    directory: "/nonexistent", maxAge: .seconds(60), spool: spool, loop: try EventLoop(), log: Log { _ in true })
+  let line = SocketLine(directory: "/nonexistent", loop: try EventLoop())
+  let courier = Courier(line: line, spool: spool, maxAge: .seconds(60)) { _ in }
   courier.turn(at: .now)
   try require(spool["last"]?.integer == 1, "a damaged line has cost the next")
 }

@@ -63,11 +63,13 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
       _ = Picture(saved: bytes)
       var state = SavedState()
       var again = SavedState()
-      guard (try? state.read(bytes)) != nil else { return }
+      for document in [SavedState.Document.live, .history] { _ = state.read(bytes, as: document) }
       try Self.draw(Self.config.settings, size: Size(width: 96, height: 64)) { stage in
         stage.restore(state, epoch: .seconds(1e9))
-        let saved = stage.ledger.savedState(epoch: .seconds(1e9), withHistory: true)
-        for document in [saved.liveDocument, saved.historyDocument] { try again.read(document.lineBytes) }
+        let saved = stage.ledger.savedState(withHistory: true)
+        let damage =
+          again.read(saved.liveDocument.lineBytes, as: .live) + again.read(saved.historyDocument.lineBytes, as: .history)
+        try require(damage.isEmpty, "state does not survive being saved: \(damage)")
         _ = (try? stage.show(Banner(title: "New")), stage.historyListing(epoch: .zero))
       }
     case .webhook: try fuzzWebhooks(with: bytes)

@@ -12,8 +12,13 @@ struct ConfigTests {
   }
 
   @Test func theCommentedDefaultIsTheBuiltInOne() throws {
-    #expect(try Config.strict(checkout + "/Config/config.ini").config == Config.builtIn)
-    let sections = INI(Array(try text("/Config/config.ini").utf8)).sections
+    let shipped = try text("/Config/config.ini")
+    #expect(INI(Array(shipped.utf8)).sections.isEmpty, "a line that is no comment would pin today's default")
+    let lines = shipped.split(separator: "\n").filter { $0.hasPrefix("#") && !$0.hasPrefix("# ") }
+    let ini = INI(Array(lines.map { $0.dropFirst() }.joined(separator: "\n").utf8))
+    let reader = ConfigReader(ini, directory: "/")
+    #expect(reader.config == Config.builtIn && reader.problems == [])
+    let sections = ini.sections
     for (kind, keys) in ConfigReader.keys.merging(
       ["style": Style.Key.words.filter { $0 != "base" }], uniquingKeysWith: +)
     {

@@ -110,6 +110,8 @@ struct LibraryTests {
     overlay.dismiss(id: id)
     #expect(seen.events == [.shown(id: id), .closed(id: id, reason: .dismissed)])
     banner.progress = .nan
+    #expect(try overlay.show(banner).warnings.first?.hasPrefix("progress") == true)
+    banner.title = ""
     #expect(complaint { try overlay.show(banner) }.hasPrefix("progress"))
     #expect(
       complaint { try pixels.withUnsafeMutableBytes { try overlay.draw(over: $0, bytesPerRow: 1280) } }.contains(

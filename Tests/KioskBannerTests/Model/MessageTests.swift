@@ -41,7 +41,7 @@ struct MessageTests {
       .done, .banner(id: "7", isSkipped: true), .list(engine.stages.listing),
       .history(engine.stages.historyListing(epoch: .zero)),
       .status(status), .screenshot(size: output.size, base64PNG: "AA=="), .snapshot(file: "a.png"),
-      .refusal(reason: "no"),
+      .refusal(Refusal(.queueFull, "no")),
     ]
     for reply in bodies.map({ Reply($0, warnings: ["odd"]) }) { #expect(try Reply(json: wire(reply.json)) == reply) }
     let events: [Event] = [

@@ -16,20 +16,17 @@ struct AlarmPropertyTests {
     private static let smallIDs: [String] = ["1", "2", "3", "bar", "volume"]
 
     private var dice: Dice
-    private let scratch: Scratch
     private let theme: Theme
     private var engine: Engine
-    private var store: StateStore
+    private var saved: (revision: Int, bytes: [UInt8]) = (-1, [])
     private var alarms: [String: Alarm] = [:]
     private var floods: Int = 0
     private(set) var alarmsChecked: Int = 0
 
     init(seed: Int) throws {
       dice = Dice(seed: seed)
-      scratch = try Scratch()
       theme = Theme(try config())
       engine = Engine(theme, now: .zero, numbering: .live)
-      store = StateStore(directory: scratch.path)
       engine.useMemoryScreen(Size(width: 800, height: 600))
     }
 
@@ -42,7 +39,9 @@ struct AlarmPropertyTests {
       case 37: try flood()
       default: try restart()
       }
-      try store.save(engine.ledger, at: engine.stages.now)
+      if engine.ledger.durableRevision != saved.revision {
+        saved = (engine.ledger.durableRevision, engine.ledger.savedState(withHistory: false).liveDocument.lineBytes)
+      }
       try check()
     }
 
@@ -77,11 +76,9 @@ struct AlarmPropertyTests {
       }
     }
 
-    /// A word that is no id means one banner with that tag.
-    private func dismiss(_ word: String) {
-      engine.stages.dismiss(id: word)
-      let meant = alarms.filter { $0.key == word || ($0.value.banner.tag == word && Int(word) == nil) }
-      if let gone = meant.keys.first(where: { !engine.ledger.isLive(id: $0) }) { alarms[gone] = nil }
+    private func dismiss(_ id: String) {
+      engine.stages.dismiss(id: id)
+      alarms[id] = nil
     }
 
     private func flood() throws {
@@ -92,8 +89,10 @@ struct AlarmPropertyTests {
     /// As after a kill: only what was saved already counts.
     private func restart() throws {
       engine = Engine(theme, now: engine.stages.now, numbering: .live)
-      store = StateStore(directory: scratch.path)
-      try #require(store.restore(engine.stages) == [])
+      var state = SavedState()
+      try #require(saved.bytes.isEmpty || state.read(saved.bytes, as: .live) == [])
+      engine.stages.restore(state, epoch: .scriptEpoch)
+      saved.revision = engine.ledger.durableRevision
       engine.useMemoryScreen(Size(width: 800, height: 600))
     }
 

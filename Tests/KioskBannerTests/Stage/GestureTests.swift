@@ -76,6 +76,7 @@ struct GestureTests {
   @Test(arguments: [(299, 1), (300, 0)]) func aBounceCannotAcknowledgeTheNextAlarm(delay: Int, left: Int) throws {
     let kiosk = try Kiosk("[style card]\nanimation = none")
     for id in ["a", "b"] { kiosk.send(["id": id, "title": id, "urgency": "critical", "actions": ["OK"]]) }
+    kiosk.settle()
     let button = try kiosk.frame(of: "a", button: 0).center
     kiosk.tap(button)
     kiosk.wait(delay)

@@ -13,17 +13,20 @@ struct QueueTests {
   }
 
   @Test func aCriticalBannerDisplacesOneThatResumesWithTheTimeItHadLeft() throws {
-    let kiosk = try Kiosk("[banners]\nmax-visible = 1")
+    let kiosk = try Kiosk("[banners]\nmax-visible = 2")
+    kiosk.send(["id": "first", "title": "First", "timeout": "20s"])
+    kiosk.settle()
     kiosk.send(["id": "a", "title": "Timed"])
     kiosk.wait(2300)
     kiosk.send(["id": "alarm", "title": "Smoke", "urgency": "critical", "timeout": "1m"])
-    #expect(kiosk.visible == ["alarm"])
+    #expect(kiosk.visible == ["first", "alarm"])
     kiosk.wait(1000)
     kiosk.send(["cmd": "dismiss", "id": "alarm"])
     kiosk.wait(60_000)
     #expect(
       kiosk.events(timed: true) == [
-        "shown a 0", "shown alarm 2300", "closed alarm dismissed 3300", "closed a expired 6600",
+        "shown a 1000", "shown alarm 3300", "closed alarm dismissed 4300", "closed a expired 7600",
+        "closed first expired 20300",
       ])
   }
 

@@ -15,7 +15,7 @@ struct StagePropertyTests {
       let margin = 2 * card.screen.pixels(card.style.margin)
       let width: Int = card.style.width.map { card.screen.pixels(across: $0) } ?? 60
       let height: Int = card.style.height.map { card.screen.pixels($0) } ?? (30 + 40 * card.banner.body.count)
-      size = Size(width: min(width, room.width - margin), height: min(height, room.height - margin))
+      size = Size(width: min(width, room.width - margin), height: min(height, room.height - margin, card.maxHeight))
       buttons = card.banner.actions.indices.map { Rect(x: 30 * $0, y: 0, width: 30, height: 25) }
     }
 
@@ -116,7 +116,7 @@ struct StagePropertyTests {
           try #require(
             screen.screen.bounds.contains(frame) && !frames[..<index].contains(where: frame.intersects), "\(frames)")
         }
-        if banners.contains(where: { $0.styled.isCritical }) {
+        if banners.contains(where: { $0.styled.isCritical && $0.styled.terms.isAlarm }) {
           try #require(visible.contains { $0.styled.isCritical }, "no alarm shows")
         }
         screen.compose(&scene, at: stage.now)

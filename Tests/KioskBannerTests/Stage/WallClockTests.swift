@@ -60,7 +60,7 @@ struct WallClockTests {
     _ = try before.show(alarm(expires: Self.today + .seconds(86_400)))
     before.advance(to: Self.hour)
     var state = SavedState()
-    try state.read(before.ledger.savedState(epoch: Self.today, withHistory: false).liveDocument.lineBytes)
+    #expect(state.read(before.ledger.savedState(withHistory: false).liveDocument.lineBytes, as: .live) == [])
 
     let after = try stages(epoch: clockAtBoot)
     after.restore(state, epoch: clockAtBoot)
@@ -73,7 +73,7 @@ struct WallClockTests {
     arguments: [(21 * 60 + 59, false), (22 * 60, true), (0, true), (7 * 60, false), (nil, false)] as [(Int?, Bool)])
   func quietHoursPassMidnightAndNeedAClock(minute: Int?, isSkipped: Bool) throws {
     let rules = try config("[rule quiet]\nmatch-time = 22:00-07:00\nmatch-urgency = normal\nskip = yes").rules
-    #expect(try (rules.applied(to: Banner(title: "News")) { minute } == nil) == isSkipped)
+    #expect(try (rules.applied(to: Banner(title: "News")) { minute }.skip != .no) == isSkipped)
     #expect(Time.seconds(23 * 3600).localMinuteOfDay == nil)
   }
 }

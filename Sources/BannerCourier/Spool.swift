@@ -1,27 +1,35 @@
-import Glibc
+/// Where a spool's lines are kept.
+package protocol SpoolFile: AnyObject {
+  func read() throws -> [UInt8]
+  /// With `syncs`, all that it has then outlives a power cut.
+  func append(_ lines: [UInt8], syncs: Bool) throws
+  /// It has all of the old lines or all of the new, also after a power cut.
+  func replace(with lines: [UInt8]) throws
+}
 
-/// What must outlive the bridge: named values, in the order in which they were first set.
+/// What must outlive a courier's process: named values, in the order in which they were first set.
 ///
 /// Its file is a line for each change, and is written afresh when most of those are out of date. A line that is damaged
 /// costs only itself.
 package final class Spool {
-  private let file: LineFile?
+  private let file: (any SpoolFile)?
   private var values: [String: (order: Int, value: JSON)] = [:]
   private var lastOrder: Int = 0
   private var unwritten: [UInt8] = []
   private var needsSync: Bool = false
-  /// How much the file has grown since it was written afresh; nil if it must be now.
+  /// How much the file has grown since it was written afresh; nil if it must be at the next flush.
   private var growth: Int? = 0
   private var freshSize: Int = 0
 
-  /// With no directory, it is in memory only.
-  package init(directory: String?) throws {
-    file = directory.map { LineFile(path: $0 + "/spool.jsonl", mode: 0o600) }
-    guard let file else { return }
-    try Files.makeDirectory(file.path.parentPath, mode: 0o700, syncs: true)
-    if !Files.isMissing(file.path) { read(try Files.read(file.path, limit: 512 << 20)) }
+  /// With no file, it is in memory only.
+  package init(file: (any SpoolFile)?) throws {
+    self.file = file
+    guard let bytes = try file?.read(), !bytes.isEmpty else { return }
+    read(bytes)
     growth = nil
   }
+
+  package convenience init(directory: String?) throws { try self.init(file: directory.map(DiskSpoolFile.init)) }
 
   package func read(_ bytes: [UInt8]) {
     for line in bytes.split(separator: 0x0A) {
@@ -47,9 +55,12 @@ package final class Spool {
     needsSync = needsSync || syncs
   }
 
+  /// Has the next flush leave no trace of what has been removed.
+  func erase() { growth = nil }
+
   /// Call it before anyone is told that the spool has something.
   package func flush() throws {
-    guard let file, !unwritten.isEmpty else { return }
+    guard let file, !unwritten.isEmpty || growth == nil else { return }
     let bytes = unwritten
     let grown = growth.map { $0 + bytes.count }
     unwritten = []
@@ -59,8 +70,7 @@ package final class Spool {
       growth = grown
     } else {
       let everything = all(withPrefix: "").flatMap(Self.line)
-      try Files.replace(file.path, with: everything, syncs: true)
-      file.close()
+      try file.replace(with: everything)
       freshSize = everything.count
       growth = 0
     }
@@ -74,5 +84,28 @@ package final class Spool {
   private func store(_ value: JSON?, as name: String) {
     lastOrder += 1
     values[name] = value.map { (values[name]?.order ?? lastOrder, $0) }
+  }
+}
+
+/// `spool.jsonl`.
+private final class DiskSpoolFile: SpoolFile {
+  private let file: LineFile
+
+  init(directory: String) throws {
+    try Files.makeDirectory(directory, mode: 0o700, syncs: true)
+    file = LineFile(path: directory + "/spool.jsonl", mode: 0o600)
+  }
+
+  func read() throws -> [UInt8] { Files.isMissing(file.path) ? [] : try Files.read(file.path, limit: .max) }
+
+  func append(_ lines: [UInt8], syncs: Bool) throws {
+    // A new file's name must be on the disk too.
+    if Files.isMissing(file.path) { try replace(with: []) }
+    try file.append(lines, syncs: syncs)
+  }
+
+  func replace(with lines: [UInt8]) throws {
+    try Files.replace(file.path, with: lines, syncs: true)
+    file.close()
   }
 }

@@ -5,6 +5,8 @@ struct Layout {
     let size: Size
     let position: Position
     let margin: Length
+    /// The style of a banner; nil for the panel.
+    var styled: StyledBanner?
   }
 
   let screen: Screen
@@ -19,11 +21,11 @@ struct Layout {
   private enum Tier: CaseIterable { case flush, badge, other }
 
   /// A frame for each banner, in the same order, and one for the panel; nil if they do not all fit.
-  func frames(for banners: [Candidate]) -> (banners: [Rect], panel: Rect)? {
+  func frames(for banners: [Item]) -> (banners: [Rect], panel: Rect)? {
     var frames = [Rect](repeating: .empty, count: banners.count)
     var panelFrame = Rect.empty
     let tiers: [Tier] = banners.map {
-      $0.styled.style.isFlush(on: screen) ? .flush : $0.styled.isBadge ? .badge : .other
+      $0.styled?.style.isFlush(on: screen) == true ? .flush : $0.styled?.isBadge == true ? .badge : .other
     }
     for tier in Tier.allCases {
       if tier == .other, let panel {
@@ -31,10 +33,9 @@ struct Layout {
         panelFrame = frame
       }
       for index in banners.indices where tiers[index] == tier {
-        let styled = banners[index].styled
-        let item = Item(size: banners[index].card.size, position: styled.position, margin: styled.style.margin)
+        let item = banners[index]
         // A badge is beneath the open centre, unless it is critical.
-        let fixed = styled.isCritical ? [panelFrame, heading] : [panelFrame]
+        let fixed = item.styled?.isCritical == true ? [panelFrame, heading] : [panelFrame]
         var frame = place(item, among: frames + fixed + (tier == .flush ? [] : [bar]))
         // Covering the bar is better than never showing.
         if frame == nil, banners.count == 1 { frame = place(item, among: fixed) }
@@ -64,5 +65,13 @@ struct Layout {
       if screen.bounds.contains(frame) { return frame }
     }
     return nil
+  }
+}
+
+extension Layout.Item {
+  /// A banner's card, or what it would take if it had this height.
+  init(_ banner: Candidate, height: Int? = nil) {
+    let size = Size(width: banner.card.size.width, height: height ?? banner.card.size.height)
+    self.init(size: size, position: banner.styled.position, margin: banner.styled.style.margin, styled: banner.styled)
   }
 }

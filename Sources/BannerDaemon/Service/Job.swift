@@ -2,7 +2,7 @@
 final class Job {
   /// Which jobs may overtake which. Each class has a worker of its own for images.
   enum Priority: Int, Comparable, CaseIterable {
-    case ordinary, sticky, critical
+    case ordinary, kept, critical
 
     static func < (first: Priority, second: Priority) -> Bool { first.rawValue < second.rawValue }
   }
@@ -14,36 +14,46 @@ final class Job {
   }
 
   enum State: Equatable {
+    /// An earlier job must be done first.
     case waiting
     /// The number tells this start from an earlier one, whose result is no longer wanted.
     case started(Int)
     case done
   }
 
-  let connection: Connection
   let request: Request
-  let reply: Outbox.Message?
+  let ticket: Ticket
   /// What `show` will show.
   var incoming: IncomingBanner?
   /// The descriptor that came with `attach`.
   var socket: Descriptor?
   var priority: Priority = .ordinary
-  var survivesDismissAll: Bool = false
+  /// Why there was no display when it was started.
+  var outage: Outage?
   var state: State = .waiting
   /// Earlier jobs, of any sender, that are about the same banner.
   var awaited: [Job] = []
 
-  init(_ request: Request, from connection: Connection, reply: Outbox.Message?) {
+  init(_ request: Request, ticket: Ticket) {
     self.request = request
-    self.connection = connection
-    self.reply = reply
+    self.ticket = ticket
+  }
+
+  var id: JobID {
+    guard case .started(let start) = state else { return JobID(ticket: ticket, start: 0) }
+    return JobID(ticket: ticket, start: start)
   }
 
   var hasImage: Bool { incoming?.hasPendingImage == true }
   var lane: Lane? { hasImage ? .image(priority) : request.command == .screenshot ? .screenshot : nil }
-  var hasLongReply: Bool { [.list, .history, .screenshot].contains(request.command) }
-  /// Whether it only asks, so that its reply need not wait for a save.
-  var isQuery: Bool { hasLongReply || request.command == .status }
+  private var survivesDismissAll: Bool { incoming?.terms.survivesDismissAll == true }
+
+  var isDismissal: Bool {
+    switch request.command {
+    case .dismiss, .dismissTagged, .dismissAll: true
+    default: false
+    }
+  }
 
   var footprint: Int {
     guard case .show(let banner, _) = request.command else { return 0 }
@@ -65,11 +75,8 @@ final class Job {
     case (.show, .list): earlier.state != .waiting
     case (.show, .dismissAll): !earlier.survivesDismissAll
     case (.dismissAll, .show): !survivesDismissAll
-    case (.show(let banner, _), .dismiss(let id)), (.dismiss(let id), .show(let banner, _)):
-      banner.id == id || banner.tag == id
-    case (.show(let first, _), .show(let second, _)):
-      (first.id != nil && first.id == second.id)
-        || (first.tag != nil && first.tag == second.tag && first.app == second.app)
+    case (.show(let first, _), .show(let second, _)): request.command.names(first) || earlier.request.command.names(second)
+    case (.show(let banner, _), let other), (let other, .show(let banner, _)): other.names(banner)
     default: false
     }
   }

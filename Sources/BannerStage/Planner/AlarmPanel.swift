@@ -4,6 +4,9 @@
 /// showed, so each has its turn however many come and go, and whatever room there is. The newest critical alarm, or all
 /// of them if they are few, stays at the top of every page, so that none waits behind lesser ones.
 ///
+/// A page stays until each of its rows has shown all of its text, or for four ticks of five seconds. A row with more
+/// text than that goes on from where it was when its page comes round again.
+///
 /// For example, with four rows, a critical X and stickies A to E, the pages are XABC and XDE.
 struct AlarmPanel {
   /// An alarm's place in the order.
@@ -42,47 +45,86 @@ struct AlarmPanel {
     func size(rows: Int, of total: Int) -> Size {
       Size(width: row.width, height: (rows - 1) * pitch + row.height + (rows < total ? footer : 0))
     }
+
+    func item(rows: Int, of total: Int, at position: Position) -> Layout.Item {
+      Layout.Item(size: size(rows: rows, of: total), position: position, margin: Self.margin)
+    }
   }
 
+  private static let mostTicks: Int = 4
+
   /// The serials of all of its alarms, on any page.
-  var members: Set<Int> = []
+  private(set) var members: Set<Int> = []
   private(set) var rows: [LiveBanner] = []
   /// Nil if all fit on one page.
   private(set) var pageCount: String?
   /// Nil while it need not, or must not, turn.
-  private(set) var nextTurn: Time?
-  /// Where the page starts, and the last alarm on it.
+  private(set) var nextTick: Time?
+  /// How many whole ticks this page has been up for.
+  private var ticks: Int = 0
+  /// Where the page starts, and the last alarm that has been on it for all of that time.
   private var start: Rank?
   private var last: Rank?
 
-  /// Chooses the rows from `alarms`, which are in order. Fingers are on those that are `held`.
-  mutating func fill(from alarms: [LiveBanner], capacity: Int, held: [LiveBanner], at now: Time) {
+  /// It keeps its place, so that being put away often cannot keep it on its first page.
+  mutating func putAway() {
+    members = []
+    rows = []
+    nextTick = nil
+  }
+
+  /// Shows one alarm, and no other until it is filled again.
+  mutating func show(only alarm: LiveBanner, of alarms: [LiveBanner]) {
+    putAway()
+    members = Set(alarms.map(\.serial))
+    rows = [alarm]
+    pageCount = String(alarms.count)
+  }
+
+  /// Chooses the rows from `alarms`, which are in order. `showing` are the rows on the screen now.
+  mutating func fill(from alarms: [LiveBanner], capacity: Int, showing: [VisibleBanner], at now: Time) {
+    members = Set(alarms.map(\.serial))
     let critical = alarms.prefix { $0.styled.isCritical }
     let newest = critical.max { ($0.raised, $0.serial) < ($1.raised, $1.serial) }
+    let held = showing.filter { $0.grip != nil }.map(\.live)
     guard held.isEmpty else { return keepPage(capacity: capacity, held: held, adding: newest) }
     guard alarms.count > capacity else {
-      self = AlarmPanel(members: members, rows: alarms)
+      rows = alarms
+      pageCount = nil
+      nextTick = nil
       return
     }
     let pinned = critical.count <= capacity / 2 ? Array(critical) : capacity > 1 ? [newest].compactMap { $0 } : []
     let paged = alarms.filter { alarm in !pinned.contains { $0 === alarm } }
     let room = capacity - pinned.count
-
-    let isDue = nextTurn.map { now >= $0 } ?? false
+    let textPages = showing.filter { row in !pinned.contains { $0 === row.live } }.map(\.card.reading.pageCount)
+    let turns = tick(textPages: textPages.max() ?? 1, at: now)
     var first = start.flatMap { start in paged.firstIndex { Rank($0) >= start } } ?? 0
-    if isDue { first = last.flatMap { last in paged.firstIndex { Rank($0) > last } } ?? 0 }
-    if isDue || nextTurn == nil { nextTurn = now + Reading.pageTime }
+    if turns { first = last.flatMap { last in paged.firstIndex { Rank($0) > last } } ?? 0 }
     let page = paged[first...].prefix(room)
-    start = first == 0 ? nil : page.first.map(Rank.init)
-    last = page.last.map(Rank.init)
+    let end = Rank(page.last ?? paged[first])
+    let isSamePage = !turns && last.map { $0 >= Rank(paged[first]) } == true
+    last = isSamePage ? last.map { min($0, end) } : end
+    start = first == 0 ? nil : Rank(paged[first])
     rows = pinned + page
     let before = (first + room - 1) / room
     pageCount = "\(alarms.count)  ·  \(before + 1)/\(before + (paged.count - first + room - 1) / room)"
   }
 
+  /// Counts a tick if one is due, and says whether the page turns.
+  private mutating func tick(textPages: Int, at now: Time) -> Bool {
+    let isDue = nextTick.map { now >= $0 } ?? false
+    if isDue || nextTick == nil { nextTick = now + Reading.pageTime }
+    guard isDue else { return false }
+    ticks += 1
+    guard ticks >= min(textPages, Self.mostTicks) else { return false }
+    ticks = 0
+    return true
+  }
+
   /// A critical alarm cannot wait for a finger to lift, so it takes the last place that none is on.
   private mutating func keepPage(capacity: Int, held: [LiveBanner], adding newest: LiveBanner?) {
-    nextTurn = nil
+    nextTick = nil
     rows = Array(rows.filter { !$0.isClosed && members.contains($0.serial) }.prefix(capacity))
     guard let newest, !rows.contains(where: { $0 === newest }) else { return }
     if rows.count < capacity {

@@ -1,0 +1,66 @@
+/// Holds replies and events, in the order in which they came about, until the save that covers them is over.
+struct ReplyGate {
+  /// Which of the held messages a save covers.
+  private enum State {
+    /// No save is under way, so all wait for the next.
+    case uncovered
+    /// The save under way covers this many, and the rest wait for the next.
+    case covered(count: Int)
+  }
+
+  private enum Message {
+    /// One that `isLasting` tells of something that a restart must not undo.
+    case reply(Reply, Ticket, isLasting: Bool)
+    case other(BannerService.Effect)
+  }
+
+  private static let capacity: Int = 16_384
+
+  private var state: State = .uncovered
+  private var held: [Message] = []
+  private var replyCount: Int = 0
+
+  var holdsReplies: Bool { replyCount > 0 }
+  var isFull: Bool { held.count >= Self.capacity }
+
+  mutating func hold(_ reply: Reply, for ticket: Ticket, isLasting: Bool) {
+    held.append(.reply(reply, ticket, isLasting: isLasting))
+    replyCount += 1
+  }
+
+  mutating func hold(_ effect: BannerService.Effect) { held.append(.other(effect)) }
+
+  /// A save begins.
+  mutating func coverAll() { state = .covered(count: held.count) }
+
+  /// The save has come to nothing, and will be made again.
+  mutating func uncover() { state = .uncovered }
+
+  /// The save is over. With a `trouble`, it has failed.
+  mutating func releaseCovered(trouble: String?) -> [BannerService.Effect] {
+    guard case .covered(let count) = state else { return [] }
+    return release(count, trouble: trouble)
+  }
+
+  /// There is nothing to save, or with a `trouble`, no use in waiting.
+  mutating func releaseAll(trouble: String?) -> [BannerService.Effect] { release(held.count, trouble: trouble) }
+
+  private mutating func release(_ count: Int, trouble: String?) -> [BannerService.Effect] {
+    var effects: [BannerService.Effect] = []
+    for message in held.prefix(count) {
+      switch message {
+      case .other(let effect): effects.append(effect)
+      case .reply(var reply, let ticket, let isLasting):
+        if isLasting, let trouble {
+          reply.warnings.append(trouble)
+          reply.isUnsaved = true
+        }
+        replyCount -= 1
+        effects.append(.reply(reply, to: ticket))
+      }
+    }
+    held = Array(held.dropFirst(count))
+    state = .uncovered
+    return effects
+  }
+}

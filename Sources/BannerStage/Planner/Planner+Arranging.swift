@@ -1,0 +1,151 @@
+/// Sharing the screen out, at one moment, among the guest, the alarms and the rest.
+extension Planner {
+  func arrange(around guest: LiveBanner?, on stage: Stage) -> Plan {
+    let kept = stage.ledger.live(where: \.terms.isKept).filter { mayShow($0, on: stage) }
+      .sorted { AlarmPanel.Rank($0) < AlarmPanel.Rank($1) }
+    let alarms = kept.filter(\.styled.terms.isAlarm)
+    let mostCards = stage.ledger.settings.maxVisible + 1
+    var crowded = Set(alarms.map(\.styled.position)).filter { position in
+      alarms.count { $0.styled.position == position } > mostCards
+    }
+    // The panel may leave no room for the alarms of other positions, which then join it.
+    while true {
+      let rows = alarms.filter { crowded.contains($0.styled.position) && $0 !== guest }
+      guard let (layout, guestCard) = place(guest, besideRows: rows, on: stage) else {
+        return arrange(alone: guest, hidesAlarms: alarms.contains { $0 !== guest }, on: stage)
+      }
+      var admission = Admission(
+        showing: stayingCards(on: stage, except: rows, guest: guestCard), guest: guest, layout: layout,
+        measurements: measurements, context: stage.context)
+      let cards = kept.filter { !$0.styled.terms.isAlarm || !crowded.contains($0.styled.position) }
+      admission.admitKept(cards)
+      let left = cards.filter { !admission.has($0) }
+      guard !left.contains(where: \.styled.terms.isAlarm) else {
+        crowded.formUnion(left.filter(\.styled.terms.isAlarm).map(\.styled.position))
+        continue
+      }
+      admitTimed(to: &admission, on: stage)
+      var plan = Plan(banners: admission.chosen, frames: admission.frames, crowdedOut: left + admission.crowdedOut)
+      plan.crowdedOut += rows.filter(\.styled.hasMedia)
+      if !rows.isEmpty { addRows(for: rows, to: &plan, layout: layout, hasGuest: guest != nil, on: stage) }
+      return plan
+    }
+  }
+
+  /// The cards that show now and may stay, in their order, with the guest among them.
+  private func stayingCards(on stage: Stage, except rows: [LiveBanner], guest: Candidate?) -> [Candidate] {
+    let serials = Set(rows.map(\.serial))
+    let staying = stage.visible.compactMap { shown -> Candidate? in
+      guard !shown.isLeaving, !shown.look.isRow else { return nil }
+      if shown.live === guest?.live { return guest }
+      let mayStay = shown.look.shape == .card && !serials.contains(shown.live.serial) && mayShow(shown.live, on: stage)
+      return mayStay ? Candidate(shown) : nil
+    }
+    guard let guest, !staying.contains(where: { $0.live === guest.live }) else { return staying }
+    return staying + [guest]
+  }
+
+  /// What shows on another output, or showed here a moment ago, comes before what has been waiting.
+  private func admitTimed(to admission: inout Admission, on stage: Stage) {
+    var showing = Queue()
+    for banner in stage.ledger.showing where !admission.has(banner) { showing.insert(banner) }
+    for queue in [showing, stage.ledger.queue] { admission.admitTimed(from: queue) { mayShow($0, on: stage) } }
+  }
+
+  // MARK: The guest
+
+  /// The best layout for the rows that leaves room for the guest, and the guest's card. Nil if there is none.
+  private func place(_ guest: LiveBanner?, besideRows rows: [LiveBanner], on stage: Stage) -> (Layout, Candidate?)? {
+    let layouts = leastLayouts(for: rows, on: stage)
+    guard let guest else { return layouts.first.map { ($0, nil) } }
+    return layouts.lazy.compactMap { layout in self.fit(guest, in: layout, on: stage).map { (layout, $0) } }.first
+  }
+
+  /// The guest's card, as tall as there is room for beside the panel, and if that can be, beside the badges and
+  /// tickers. Nil if it cannot be seen well at any height that fits.
+  private func fit(_ guest: LiveBanner, in layout: Layout, on stage: Stage) -> Candidate? {
+    let whole = candidate(guest, shape: .card, on: stage)
+    let fixtures = stage.visible.filter {
+      !$0.isLeaving && $0.live !== guest && $0.styled.terms.isKept && !$0.styled.terms.isAlarm
+    }
+    let step = max(1, stage.screen.pixels(8))
+    let least = max(stage.screen.size.height / 3, stage.screen.pixels(Look.rowHeight))
+    for neighbours in [fixtures.map { Layout.Item(Candidate($0)) }, []] {
+      func fits(_ item: Layout.Item) -> Bool { layout.frames(for: neighbours + [item]) != nil }
+      if fits(Layout.Item(whole)) { return whole }
+      let heights = stride(from: whole.card.size.height / step * step, through: least, by: -step)
+      guard let height = heights.first(where: { fits(Layout.Item(whole, height: $0)) }) else { continue }
+      let lower = candidate(guest, shape: .lowered(height: height), on: stage)
+      if fits(Layout.Item(lower)), lower.card.lacksCode == whole.card.lacksCode { return lower }
+    }
+    return nil
+  }
+
+  private func arrange(alone guest: LiveBanner?, hidesAlarms: Bool, on stage: Stage) -> Plan {
+    guard let guest else { return Plan() }
+    let card = candidate(guest, shape: .card, on: stage)
+    let frames = Layout(screen: stage.screen, bar: .empty).frames(for: [Layout.Item(card)])
+    return Plan(
+      banners: [card], frames: frames?.banners ?? [Rect(size: card.card.size)], hidesAlarms: hidesAlarms)
+  }
+
+  private func candidate(_ banner: LiveBanner, shape: Look.Shape, on stage: Stage) -> Candidate {
+    if let shown = stage.visibleBanner(for: banner), shown.look.shape == shape { return Candidate(shown) }
+    return measurements.candidate(banner, shape: shape, context: stage.context)
+  }
+
+  // MARK: Rows
+
+  /// Layouts with the least panel that is worth having, the best first: two rows before one, at the alarms' own position
+  /// before the top, and at last one row over anything.
+  private func leastLayouts(for rows: [LiveBanner], on stage: Stage) -> [Layout] {
+    guard let own = rows.first?.styled.position else { return [stage.layout] }
+    let metrics = AlarmPanel.Metrics(stage.screen)
+    func trial(_ base: Layout, count: Int, at position: Position) -> Layout {
+      var result = base
+      result.panel = metrics.item(rows: count, of: rows.count, at: position)
+      return result
+    }
+    let roomy = [min(2, rows.count), 1].flatMap { count in [own, .top].map { trial(stage.layout, count: count, at: $0) } }
+    let fitting = roomy.filter { $0.frames(for: []) != nil }
+    return fitting.isEmpty ? [trial(Layout(screen: stage.screen, bar: .empty), count: 1, at: own)] : fitting
+  }
+
+  /// Gives the panel as many rows as fit beside the cards.
+  private func addRows(for alarms: [LiveBanner], to plan: inout Plan, layout least: Layout, hasGuest: Bool, on stage: Stage) {
+    let metrics = AlarmPanel.Metrics(stage.screen)
+    let cards = plan.banners.map { Layout.Item($0) }
+    var layout = least
+    var capacity = min(alarms.count, stage.screen.size.height / metrics.pitch + 1) + 1
+    var frames: (banners: [Rect], panel: Rect)?
+    while frames == nil, capacity > 1 {
+      capacity -= 1
+      layout.panel = metrics.item(rows: capacity, of: alarms.count, at: least.panel?.position ?? .top)
+      frames = layout.frames(for: cards)
+    }
+    if frames == nil { plan.banners = [] }
+    plan.frames = frames?.banners ?? []
+    let area = frames?.panel ?? stage.screen.bounds
+    let showing = stage.visible.filter { $0.look.isRow && !$0.isLeaving }
+    // A guest never takes the last critical alarm off the screen. The other alarms then wait for its turn to end.
+    if hasGuest, capacity == 1, alarms.count > 1, alarms[0].styled.isCritical {
+      panel.show(only: alarms[0], of: alarms)
+      plan.hidesAlarms = true
+    } else {
+      panel.fill(from: alarms, capacity: capacity, showing: showing, at: stage.now)
+    }
+    for (number, alarm) in panel.rows.enumerated() {
+      plan.banners.append(candidate(alarm, shape: .row(metrics.row), on: stage))
+      plan.frames.append(Rect(x: area.x, y: area.y + number * metrics.pitch, size: metrics.row))
+    }
+    guard metrics.footer > 0, let text = panel.pageCount else { return }
+    var style = stage.ledger.settings.style(named: "more")
+    style.icon = .builtIn(.bell)
+    style.iconSize = .points(16)
+    style.accent = style.foreground
+    let bottom = area.y + metrics.size(rows: max(1, panel.rows.count), of: alarms.count).height
+    plan.caption = Caption(text, style: style, last: caption, context: stage.context) { size in
+      Rect(x: area.x + (area.width - size.width) / 2, y: bottom - size.height, size: size)
+    }
+  }
+}

@@ -1,0 +1,166 @@
+/// Decides what one screen shows over time, and so owns the guarantee: all of an alarm's text comes into view with no
+/// touch, and nothing starves beside alarms.
+///
+/// 1. A takeover has the screen to itself.
+/// 2. Otherwise alarms are cards, before any timed banner. Where they do not all fit, they become the rows of the
+///    `AlarmPanel`, which shows their text a page at a time.
+/// 3. Whatever that leaves unseen waits for its turn as the *guest*: a timed banner, a badge or a ticker that has no
+///    room, or a row with a picture or a code. The guest is placed first, and the alarms make room for it. A tap on a
+///    row makes it the guest at once.
+///
+/// For example, a critical card shows, and a QR code comes that is as tall as the screen. The code becomes the guest,
+/// a little smaller, beneath the alarm's row. When it has gone, the alarm is a card again.
+final class Planner {
+  private enum Turn {
+    case nobody
+    /// The guest stays beyond its turn for as long as no other is waiting.
+    case guest(LiveBanner, since: Time)
+    /// A finger opened this row. It closes again when its turn is over.
+    case opened(LiveBanner, since: Time)
+    /// The last guest hid the alarms, so they come before the next.
+    case alarms(since: Time)
+
+    var guest: LiveBanner? {
+      switch self {
+      case .guest(let banner, _), .opened(let banner, _): banner
+      case .nobody, .alarms: nil
+      }
+    }
+  }
+
+  /// Long enough to read a card, and to decide on one of its buttons.
+  private static let openTime: Time = .seconds(15)
+
+  let measurements: Measurements = Measurements()
+  var panel: AlarmPanel = AlarmPanel()
+  private(set) var caption: Caption?
+  private(set) var isTakenOver: Bool = false
+  private(set) var hasRows: Bool = false
+  private var turn: Turn = .nobody
+  /// When each live banner's last turn began, by its serial.
+  private var lastTurns: [Int: Time] = [:]
+
+  /// When the plan next changes by itself.
+  func nextWake(on stage: Stage) -> Time? {
+    guard !isTakenOver else { return nil }
+    let end = turnEnd(on: stage).flatMap { $0 > stage.now ? $0 : nil }
+    return .earliest(end, panel.nextTick)
+  }
+
+  func open(_ row: LiveBanner, at now: Time) { turn = .opened(row, since: now) }
+
+  func forgetCards() {
+    measurements.clear()
+    caption = nil
+  }
+
+  func plan(for stage: Stage) -> Plan {
+    let plan = takeover(on: stage).map { planTakeover($0, on: stage) } ?? planTurns(on: stage)
+    if plan.isTakenOver { turn = .nobody }
+    if !plan.hasRows { panel.putAway() }
+    caption = plan.caption
+    isTakenOver = plan.isTakenOver
+    hasRows = plan.hasRows
+    return plan
+  }
+
+  /// Whether a banner is meant for this screen, and neither `pause` nor the centre keeps it off.
+  func mayShow(_ banner: LiveBanner, on stage: Stage) -> Bool {
+    guard stage.isMeant(by: banner.styled), !banner.styled.isTakeover, !banner.isClosed else { return false }
+    if banner.styled.showsAnyway { return true }
+    guard !banner.isHeld, !stage.center.isOpen else { return false }
+    // While the centre is being pulled down, what shows stays, and nothing new comes.
+    return !stage.center.isOut || stage.index(of: banner) != nil || panel.members.contains(banner.serial)
+  }
+
+  // MARK: Turns
+
+  private func planTurns(on stage: Stage) -> Plan {
+    if let guest = turn.guest, !mayShow(guest, on: stage) { turn = .nobody }
+    let isOver = turnEnd(on: stage).map { $0 <= stage.now } ?? (turn.guest == nil)
+    if isOver, case .opened(let row, _) = turn, !row.styled.hasMedia { turn = .nobody }
+    if isOver, case .alarms = turn { turn = .nobody }
+    let plan = arrange(around: turn.guest, on: stage)
+    if plan.hidesAlarms, isOver || hasNewCriticalAlarm(on: stage) {
+      turn = .alarms(since: stage.now)
+      return arrange(around: nil, on: stage)
+    }
+    guard isOver, let next = longestWaiting(of: plan.crowdedOut) else { return plan }
+    let serials = Set(stage.ledger.live.map(\.serial))
+    lastTurns = lastTurns.filter { serials.contains($0.key) }
+    lastTurns[next.serial] = stage.now
+    let withGuest = arrange(around: next, on: stage)
+    // A new alarm is seen before it makes way.
+    guard withGuest.hidesAlarms, hasNewCriticalAlarm(on: stage) else {
+      turn = .guest(next, since: stage.now)
+      return withGuest
+    }
+    turn = .alarms(since: stage.now)
+    return arrange(around: nil, on: stage)
+  }
+
+  private func longestWaiting(of banners: [LiveBanner]) -> LiveBanner? {
+    func since(_ banner: LiveBanner) -> (Time, Int) { (lastTurns[banner.serial] ?? banner.raised, banner.serial) }
+    return banners.min { since($0) < since($1) }
+  }
+
+  private func hasNewCriticalAlarm(on stage: Stage) -> Bool {
+    stage.ledger.queue.banners.contains {
+      $0.styled.isCritical && $0.styled.terms.isAlarm && $0.raised == stage.now && mayShow($0, on: stage)
+    }
+  }
+
+  /// A turn lasts until all the text of those whose turn it is has been in view. Nil if there is no turn, or a finger
+  /// holds the guest.
+  private func turnEnd(on stage: Stage) -> Time? {
+    func seenBy(_ shown: VisibleBanner, since: Time, least: Time) -> Time {
+      max(since, shown.arrival) + max(least, shown.card.reading.duration ?? .zero)
+    }
+    func end(of guest: LiveBanner, since: Time, least: Time) -> Time? {
+      guard let shown = stage.visibleBanner(for: guest) else { return since + least }
+      return shown.grip == nil ? seenBy(shown, since: since, least: least) : nil
+    }
+    switch turn {
+    case .nobody: return nil
+    case .guest(let guest, let since): return end(of: guest, since: since, least: Reading.pageTime)
+    case .opened(let row, let since): return end(of: row, since: since, least: Self.openTime)
+    case .alarms(let since):
+      let cards = stage.visible.filter { !$0.isLeaving && !$0.look.isRow && $0.styled.terms.isAlarm }
+      return cards.reduce(since + Reading.pageTime) { max($0, seenBy($1, since: since, least: Reading.pageTime)) }
+    }
+  }
+
+  // MARK: Takeovers
+
+  /// The most urgent, then one that is not here only because its own output has gone, and then the newest.
+  private func takeover(on stage: Stage) -> LiveBanner? {
+    func rank(_ banner: LiveBanner) -> (Int, Int, Time, Int) {
+      let isAtHome = banner.styled.banner.output?.namesSameOutput(as: stage.name) ?? true
+      return (banner.styled.urgency.rank, isAtHome ? 1 : 0, banner.raised, banner.serial)
+    }
+    let takeovers = stage.ledger.live(where: \.isTakeover).filter { stage.isMeant(by: $0.styled) }
+    return takeovers.max { rank($0) < rank($1) }
+  }
+
+  /// The count of the alarms that wait is at the foot of the screen, in the takeover's own colours.
+  private func planTakeover(_ takeover: LiveBanner, on stage: Stage) -> Plan {
+    let screen = stage.screen
+    let shown = stage.visibleBanner(for: takeover).flatMap { $0.look.shape == .card ? Candidate($0) : nil }
+    var plan = Plan(banners: [shown ?? measurements.candidate(takeover, context: stage.context)], frames: [screen.bounds])
+    let count = stage.ledger.live(where: \.terms.isAlarm).count { $0 !== takeover && stage.isMeant(by: $0.styled) }
+    guard count > 0 else { return plan }
+    var style = takeover.styled.style.label
+    style.background = style.foreground.faded(to: 0.16)
+    let foot = Double(screen.takeoverFoot)
+    style.titleSize = .pixels(foot * 0.42)
+    style.height = .pixels(foot * 0.72)
+    style.radius = .pixels(foot * 0.36)
+    style.padding = .pixels(foot * 0.36)
+    let text = stage.ledger.settings.words.text(.waiting, count: count)
+    plan.caption = Caption(text, style: style, last: caption, context: stage.context) { size in
+      Rect(
+        x: (screen.size.width - size.width) / 2, y: screen.size.height - size.height - (foot * 0.18).whole, size: size)
+    }
+    return plan
+  }
+}
