@@ -49,6 +49,8 @@ fuzz:
 
 soak: deb
 	@scripts/setup test
+	KIOSK_SOAK=1 swift test -Xswiftc -warnings-as-errors -Xswiftc -O --filter 'GuaranteeTests|SimulationTests'
+	scripts/plant-faults
 	cd Tests/CLI && KIOSK_SOAK=1 PYTHONPATH=../Harness /usr/bin/python3 -B -m unittest -v test_endurance test_bridge_crashes
 	KIOSK_SOAK=1 Tests/VM/run vkms test_restarts
 	KIOSK_SOAK=1 Tests/VM/run systemd test_package

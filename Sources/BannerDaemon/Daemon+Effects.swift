@@ -59,7 +59,8 @@ extension Daemon {
     case .lookAtDisplay: withDisplay { [self] in finish(.display(outage: backends.current.status.outage)) }
     case .survey: withDisplay { [self] in finish(.status(ownStatus)) }
     case .awaitRoom: control.whenThereIsRoom { finish(.room) }
-    case .banner(let prepare, let priority): workers.forBanner(withImages: priority).run(prepare) { finish(.banner($0)) }
+    case .banner(let prepare, let priority):
+      workers.forBanner(withImages: priority).run(prepare) { finish(.banner($0)) }
     case .chore(let chore): workers.chores.run({ Result { try chore() } }, then: { finish(.outcome($0)) })
     case .readConfig: workers.chores.run({ [options] in Self.loadTheme(options) }, then: { finish(.config($0)) })
     case .attach(let offer, let socket):

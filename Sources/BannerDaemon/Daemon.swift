@@ -90,7 +90,8 @@ package final class Daemon {
     self.loop = loop
     saver = try Saver(runtime: directory.path, home: options.stateDirectory, place: config.storage.place, loop: loop)
     let stash = try? supervisor.stored[Self.stashName].map { try Files.read($0, name: "state", limit: .max) }
-    service = BannerService(engine: engine, found: saver.store.find(stash: stash), host: saver.store.host, epoch: .epoch)
+    service = BannerService(
+      engine: engine, found: saver.store.find(stash: stash), host: saver.store.host, epoch: .epoch)
     if supervisor.stored[Self.stashName] != nil { supervisor.forget(Self.stashName) }
     for message in reading.problems + engine.theme.warnings { log(message) }
     workers = try Workers(loop: loop)

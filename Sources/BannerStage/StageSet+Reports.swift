@@ -48,7 +48,7 @@ extension StageSet {
     status.barButtons = stages.first.map { $0.bar.buttons($0.context) }
     status.visible = ledger.showing.count
     status.waiting = ledger.queue.banners.count
-    status.alarms = ledger.live.count (where: \.styled.terms.isAlarm)
+    status.alarms = ledger.live.count(where: \.styled.terms.isAlarm)
     status.history = ledger.history.count
     return status
   }

@@ -94,7 +94,9 @@ package final class StageSet {
   // MARK: Commands
 
   /// With no `terms`, the banner is accepted now.
-  package func show(_ banner: Banner, terms: Terms? = nil, pictures: BannerPictures = BannerPictures()) throws -> Arrival {
+  package func show(_ banner: Banner, terms: Terms? = nil, pictures: BannerPictures = BannerPictures()) throws
+    -> Arrival
+  {
     defer { settle() }
     let terms = terms ?? Terms(accepting: banner, settings: ledger.settings)
     return try ledger.add(banner, terms: terms, pictures: pictures) { try ledger.queue.requireRoom(for: $0) }

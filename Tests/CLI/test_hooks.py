@@ -23,6 +23,18 @@ class Hooks(Case):
         count = len(self.lines("rings"))
         until(lambda: len(self.lines("rings")) >= count + 3, "more rings")
 
+    def test_a_banner_that_becomes_critical_runs_the_hook_once(self):
+        hook = "[hook {0}]\non = {0}\nmatch-urgency = critical\nat-once = 1\nrun = sh -c 'echo $KIOSK_TITLE >> {0}'\n"
+        self.start(hook.format("received") + hook.format("shown"))
+        self.start_hooks()
+        self.ask(id="a", title="Warm", timeout=0)
+        for title in ("Hot", "Hotter"):
+            self.ask(id="a", title=title, urgency="critical")
+        self.ask(id="b", title="Last", urgency="critical")
+        for name in ("received", "shown"):
+            until(lambda name=name: "Last" in self.lines(name), "the hook")
+            self.assertEqual(self.lines(name), ["Hot", "Last"])
+
     def test_text_reaches_a_hook_only_as_its_environment(self):
         script = 'printf "%s\\n" "$0" "$KIOSK_EVENT" "$KIOSK_ID" "$KIOSK_TITLE" "$KIOSK_URGENCY" "$KIOSK_APP" > seen ; touch done'
         self.start(f"[hook note]\non = closed\nmatch-app = plc\nrun = sh -c '{script}' $KIOSK_TITLE  # a comment\n")

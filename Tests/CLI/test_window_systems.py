@@ -105,6 +105,18 @@ class Either:
         self.expect_on_screen()
         self.events.event("closed", id="b", reason="expired")
 
+    def test_a_timed_alarm_waits_for_a_server_that_has_only_just_hung(self):
+        self.join(self.make())
+        self.show_on_screen()
+        time.sleep(0.1)
+        self.desktop.server.send_signal(signal.SIGSTOP)
+        self.addCleanup(self.desktop.server.send_signal, signal.SIGCONT)
+        self.ask(id="b", title="Smoke", position="bottom", urgency="critical", timeout="1s")
+        until(lambda: "does not answer" in self.status().get("reason", ""), "the outage")
+        self.assertIn("Smoke", self.titles())
+        self.desktop.server.send_signal(signal.SIGCONT)
+        self.events.event("closed", id="b", reason="expired")
+
     def test_a_server_that_sends_nonsense_is_refused(self):
         self.start(self.hardware)
         line = json.dumps({"cmd": "attach", "backend": self.backend}).encode() + b"\n"
@@ -151,6 +163,18 @@ class Either:
         (self.folder / "end").touch()
         self.assertEqual(app.finish(), 7)
         self.expect_gone(frame)
+
+    def test_a_preview_leaves_the_kiosks_storage_alone(self):
+        self.desktop = self.make()
+        self.config.write_text(FONTS + "[storage]\ndir = disk\n")
+        home = {"STATE_DIRECTORY": str(self.folder / "home")}
+        for name in ("disk", "home"):
+            (self.folder / name).mkdir()
+        preview = self.spawn(BINARY, "preview", "--config", self.config, env={**self.desktop.env, **home})
+        preview.out.containing("ready")
+        self.ask(title="Only a try", urgency="critical")
+        preview.stop()
+        self.assertEqual([path for name in ("disk", "home") for path in (self.folder / name).iterdir()], [])
 
     def test_a_preview_shows_over_its_background_and_follows_the_config(self):
         self.desktop = self.make()

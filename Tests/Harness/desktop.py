@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from shutil import rmtree
 
-from kiosk import BINARY, Case, middle, until
+from kiosk import BINARY, REACTION_TIME, Case, middle, until
 
 # With no translucency, every pixel inside a card is the same over any app.
 OPAQUE = "[style card]\nopacity = 1\n"
@@ -220,7 +220,9 @@ class Desktop(Case):
             return frame and png and self.is_on_screen(frame, self.picture) and frame
 
         # One comparison takes many seconds in the VM.
-        return until(probe, "the banner in the server's screenshot", patience=120)
+        frame = until(probe, "the banner in the server's screenshot", patience=120)
+        time.sleep(REACTION_TIME)
+        return frame
 
     def show_on_screen(self, id="a", **fields):
         self.ask(**{"id": id, "title": "Door open", "body": "Loading bay", "timeout": 0, **fields})

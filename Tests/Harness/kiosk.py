@@ -17,6 +17,8 @@ BINARY = os.environ.get("KIOSK_NOTIFY_BINARY", str(TOP / ".build/release/kiosk-n
 FONTS = "[banners]\nfonts = " + ", ".join(f"/usr/share/fonts/truetype/dejavu/DejaVuSans{x}.ttf" for x in ("", "-Bold")) + "\n"
 # Only a failing test waits this long.
 PATIENCE = float(os.environ.get("KIOSK_PATIENCE", 30))
+# An alarm ignores a touch for this long after it has come.
+REACTION_TIME = 0.5
 
 
 def until(probe, what="a condition", patience=PATIENCE):

@@ -23,14 +23,15 @@ class Reader(Case):
         done = self.run_cli("replay", "-", "--size", size, "--config", self.config, input=script)
         return [json.loads(line) for line in done.stdout.splitlines()]
 
-    def read(self, name):
-        """The light text of a snapshot, with single spaces."""
+    def read(self, name, enlarged=False):
+        """The light text of a snapshot, with single spaces. Tesseract needs small print to be enlarged."""
         dark_on_light = [
             "convert",
             self.folder / f"{name}.png",
             "-background",
             "black",
             "-flatten",
+            *(["-resize", "300%"] if enlarged else []),
             "-colorspace",
             "gray",
             "-level",

@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from kiosk import Case, middle, until
+from kiosk import REACTION_TIME, Case, middle, until
 
 WIDTH, HEIGHT = 1024, 768
 
@@ -111,7 +111,9 @@ class Machine(Case):
 
     def expect_on_plane(self, id="a"):
         frame = until(lambda: self.banner(id).get("frame"), "the banner to be visible")
+        steady = time.monotonic() + REACTION_TIME
         until(lambda: ink() == box(frame), f"the plane to show {frame}")
+        time.sleep(max(0, steady - time.monotonic()))
         return frame
 
     def expect_touch(self, state):

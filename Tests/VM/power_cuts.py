@@ -1,4 +1,4 @@
-"""Kills QEMU while alarms are raised and answered on an ext4 disk. This runs outside the VM, and alarm_clerk.py in it."""
+"""Kills QEMU while alarms are raised and answered on an ext4 disk. This runs outside the VM, and the scripts in it."""
 
 import json
 import os
@@ -31,6 +31,29 @@ class PowerCuts(Case):
         subprocess.run(cut, check=True)
         machine.finish()
         return [json.loads(line) for line in machine.out.all if line.startswith("[") and line.endswith("]")]
+
+    def boot_with_package(self, task, word):
+        """Returns what installed_alarms.py says, and cuts the power as soon as it has."""
+        job = self.folder / "job"
+        job.write_text(f"PYTHONPATH={HERE.parent}/Harness python3 -B {HERE}/installed_alarms.py {task} 2>&1\n")
+        lab = {"LAB_DISK": str(self.folder / "disk"), "LAB_INIT": "init-systemd", "LAB_SECONDS": "600"}
+        machine = self.spawn(HERE / "lab/boot", job, self.folder / "out", env=lab, start_new_session=True)
+        cut = ["pkill", "-9", "-s", str(machine.pid), "qemu"]
+        self.addCleanup(subprocess.run, cut)
+
+        def said():
+            return [json.loads(line) for line in list(machine.out.all) if line.startswith(f'["{word}"')]
+
+        until(lambda: said() or machine.poll() is not None, word, patience=600)
+        subprocess.run(cut, check=False)
+        machine.finish()
+        self.assertTrue(said(), machine.out.all + machine.log.all)
+        return said()[0][1:]
+
+    def test_the_package_keeps_alarms_and_their_pictures_with_no_config(self):
+        subprocess.run(["/sbin/mkfs.ext4", "-q", self.folder / "disk", "32M"], check=True, capture_output=True)
+        self.assertEqual(self.boot_with_package("raise", "raised"), [[True, True]])
+        self.assertEqual(self.boot_with_package("find", "found"), [["Door", "Smoke"], None])
 
     def test_what_was_acknowledged_outlives_each_cut(self):
         subprocess.run(["/sbin/mkfs.ext4", "-q", self.folder / "disk", "32M"], check=True, capture_output=True)

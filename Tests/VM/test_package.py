@@ -90,6 +90,33 @@ class Package(Machine):
             self.assertIn(line, status)
         self.ask(cmd="dismiss", id="web")
 
+    def test_1_with_its_root_read_only_the_units_start_and_doctor_says_what_is_lost(self):
+        self.assertIn("will not outlive a reboot, as /var/lib/kiosk-notify is on an overlay", shell("kiosk-notify doctor", None))
+        shell("systemctl stop kiosk-notify kiosk-notify-hooks && rm -rf /var/lib/kiosk-notify* /var/cache/kiosk-notify")
+        shell("systemctl mask --runtime kiosk-notify kiosk-notify-hooks")
+        install()
+        shell("mount --bind /var /var && mount -o remount,bind,ro /var")
+        self.addCleanup(shell, "umount -l /var && systemctl restart kiosk-notify")
+        shell("systemctl unmask --runtime kiosk-notify kiosk-notify-hooks && systemctl start kiosk-notify kiosk-notify-hooks")
+        self.assertNotIn("warnings", self.ask(id="a", title="Smoke", urgency="critical"))
+        self.expect_on_plane("a")
+        self.assertIn("will not outlive a reboot, as /var/lib/kiosk-notify is read-only", shell("kiosk-notify doctor", None))
+        self.assertEqual(shell("systemctl show --value -p Result kiosk-notify-hooks"), "success")
+        self.ask(cmd="dismiss", id="a")
+
+    def test_1_with_its_storage_mounted_late_the_alarms_are_found(self):
+        original, disk = CONFIG.read_text(), "/var/lib/kiosk-notify/disk"
+        self.addCleanup(shell, f"systemctl restart kiosk-notify && umount {disk}")
+        self.addCleanup(CONFIG.write_text, original)
+        CONFIG.write_text(f"[storage]\ndir = {disk}\n")
+        shell(f"install -d -o kiosk-notify {disk} /run/late && mount --bind /run/late {disk} && systemctl restart kiosk-notify")
+        self.ask(id="a", title="Smoke", urgency="critical")
+        shell(f"systemctl stop kiosk-notify && umount {disk} && systemctl start kiosk-notify")
+        self.assertEqual(self.titles(), ["Saved alarms may be missing"])
+        shell(f"mount --bind /run/late {disk}")
+        until(lambda: self.titles() == ["Smoke"], "the alarm")
+        self.ask(cmd="dismiss", id="a")
+
     def test_2_a_hung_daemon_is_replaced_within_five_seconds(self):
         times = []
         for _ in range(10 if os.environ.get("KIOSK_SOAK") else 1):

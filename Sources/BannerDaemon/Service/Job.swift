@@ -75,7 +75,8 @@ final class Job {
     case (.show, .list): earlier.state != .waiting
     case (.show, .dismissAll): !earlier.survivesDismissAll
     case (.dismissAll, .show): !survivesDismissAll
-    case (.show(let first, _), .show(let second, _)): request.command.names(first) || earlier.request.command.names(second)
+    case (.show(let first, _), .show(let second, _)):
+      request.command.names(first) || earlier.request.command.names(second)
     case (.show(let banner, _), let other), (let other, .show(let banner, _)): other.names(banner)
     default: false
     }

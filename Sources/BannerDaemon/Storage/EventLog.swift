@@ -12,7 +12,8 @@ final class EventLog {
     self.directory = directory
     file = LineFile(path: directory + "/events.jsonl", mode: 0o640)
     let bytes = (try? Files.read(Files.openRegular(file.path), name: file.path)) ?? []
-    lastSeq = bytes.split(separator: 0x0A).reversed().lazy.compactMap { try? JSON(parsing: Array($0))["seq"]?.integer }
+    lastSeq =
+      bytes.split(separator: 0x0A).reversed().lazy.compactMap { try? JSON(parsing: Array($0))["seq"]?.integer }
       .first
   }
 

@@ -17,7 +17,8 @@ struct StateDocument {
   /// The folder is `state`, unless another program keeps a document there under one of our names.
   static func folderName(in parent: String) -> String {
     let documents = [SavedState.Document.live, .history].map { StateDocument($0, in: parent + "/state") }
-    return Files.status("\(parent)/\(spareFolder)") != nil || documents.contains(where: \.isForeign) ? spareFolder : "state"
+    return Files.status("\(parent)/\(spareFolder)") != nil || documents.contains(where: \.isForeign)
+      ? spareFolder : "state"
   }
 
   /// Adds what can be read to `state`, and returns what is wrong.

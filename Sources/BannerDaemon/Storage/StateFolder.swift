@@ -91,15 +91,20 @@ final class StateFolder {
       if document == .live { found.damage += damage } else { found.warnings += damage }
       if file.exists { files.insert(file.path.lastComponent) }
     }
+    let (events, isWhole) = readRecent()
+    if let last = events.last, last.seq > found.recent.last?.seq ?? 0 {
+      found.recent = events
+      found.isRecentWhole = isWhole
+    }
     pictures = PictureFiles()
     found.damage += pictures.read(for: &state.banners, in: path)
     liveInode = Files.status("\(path)/\(Self.liveName)")?.st_ino
     holdsBanners = !state.banners.isEmpty || !found.damage.isEmpty
-    return files.isEmpty ? nil : state
+    return files.isSubset(of: [Self.recentName]) ? nil : state
   }
 
   /// The recent events, and whether the last that was written is among them.
-  func readRecent() -> (events: [BannerEvent], isWhole: Bool) {
+  private func readRecent() -> (events: [BannerEvent], isWhole: Bool) {
     let file = "\(path)/\(Self.recentName)"
     let bytes = (try? Files.read(Files.openRegular(file), name: file, limit: .max)) ?? []
     let lines = bytes.split(separator: 0x0A).suffix(2 * Limits.recentEvents)
@@ -132,7 +137,8 @@ final class StateFolder {
       try Files.makeDirectory(path, mode: 0o700, syncs: syncs)
       // A full disk may cost a banner its image, but not its place.
       if let error = pictures.write(for: &state.banners, in: path, syncs: syncs) {
-        troubles.image = describe(error, as: "an image cannot be saved, so after a restart its banner would show without")
+        troubles.image = describe(
+          error, as: "an image cannot be saved, so after a restart its banner would show without")
       }
       defer { liveInode = Files.status("\(path)/\(Self.liveName)")?.st_ino }
       try replace(Self.liveName, with: state.liveDocument.lineBytes)

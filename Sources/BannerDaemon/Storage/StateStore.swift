@@ -54,7 +54,8 @@ final class StateStore {
     let signposted = signpost?.directory
     let pointedAt = signposted.flatMap { Files.status($0) == nil ? nil : try? open($0).get() }
     folders += [pointedAt].compactMap { $0 }
-    folders = folders.enumerated().filter { index, folder in !folders[..<index].contains(where: folder.isSame) }.map(\.1)
+    folders = folders.enumerated().filter { index, folder in !folders[..<index].contains(where: folder.isSame) }.map(
+      \.1)
     former = folders.filter { $0 !== runtime && $0 !== home && $0 !== (try? chosen?.get()) }
     var copies = folders.compactMap { $0.read(into: &found) }
     if let stash { copies.insert(Self.read(stash: stash, into: &found), at: 0) }
@@ -62,12 +63,9 @@ final class StateStore {
     if !found.states.isEmpty, found.states[0].history.isEmpty {
       found.states[0].history = copies.first { !$0.history.isEmpty && isKnown($0) }?.history ?? []
     }
-    let journals = folders.map { $0.readRecent() }
-    if let newest = journals.max(by: { $0.events.last?.seq ?? 0 < $1.events.last?.seq ?? 0 }) {
-      found.recent = newest.events
-      found.isRecentWhole = newest.isWhole
-    }
-    if let signposted, pointedAt?.hasState != true, !copies.contains(where: { $0.boot == host.boot && $0.nextSeq != nil }) {
+    // A daemon of this boot has told of it already.
+    let isNewBoot = !copies.contains { $0.boot == host.boot && $0.nextSeq != nil }
+    if let signposted, pointedAt?.hasState != true, isNewBoot {
       found.absence = "They were saved in \(signposted.printable), and are not there now. Is it mounted?"
     }
     if lineage.names.isEmpty { lineage.names = [String(UInt64.random(in: 0...(.max)), radix: 36)] }

@@ -27,7 +27,9 @@ struct TextBlock: CardBlock {
       let widest = String(repeating: "0", count: String(count + count / 4 + 1).count)
       fitted = fitText(beside: layOutNote(pages: widest + "/" + widest))
     }
-    if case .pages(let count, _) = fitted.fit.reading { note = layOutNote(pages: "\(content.page % count + 1)/\(count)") }
+    if case .pages(let count, _) = fitted.fit.reading {
+      note = layOutNote(pages: "\(content.page % count + 1)/\(count)")
+    }
     fit = fitted.fit
     noteWidth = fitted.noteWidth
     roomWidth = room.width

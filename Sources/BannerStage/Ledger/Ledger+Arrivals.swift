@@ -28,7 +28,8 @@ extension Ledger {
       report(.replaced(id: styled.id), about: old)
       return Arrival(id: styled.id, isReplacement: true)
     }
-    let styled = StyledBanner(id: banner.id ?? freeID(), banner: banner, terms: terms, pictures: pictures, settings: settings)
+    let styled = StyledBanner(
+      id: banner.id ?? freeID(), banner: banner, terms: terms, pictures: pictures, settings: settings)
     if banner.id == nil, let old = findRepeated(by: styled) {
       update(old, to: old.styled.merged(withRepeat: styled, settings: settings), count: min(old.count, .max - 1) + 1)
       report(.received(id: old.styled.id), about: old)

@@ -40,7 +40,9 @@ struct Queue {
 
   /// The oldest timed banner of the lowest urgency, if too many wait.
   var excess: LiveBanner? {
-    guard banners.count > Limits.waiting, let last = banners.last(where: { !$0.styled.terms.isKept }) else { return nil }
+    guard banners.count > Limits.waiting, let last = banners.last(where: { !$0.styled.terms.isKept }) else {
+      return nil
+    }
     let lowest = last.styled.urgency.rank
     return banners[partition { $0.styled.urgency.rank <= lowest }...].first { !$0.styled.terms.isKept }
   }

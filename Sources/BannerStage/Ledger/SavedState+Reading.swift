@@ -1,7 +1,10 @@
 /// Reading saved state. Damage costs only the part that is damaged: a field, or at worst a banner.
 extension SavedState {
   /// The two documents.
-  package enum Document: String, Sendable { case live = "state", history }
+  package enum Document: String, Sendable {
+    case live = "state"
+    case history
+  }
 
   /// Adds what can be read of a document, and returns what is wrong with the rest.
   package mutating func read(_ bytes: [UInt8], as document: Document) -> [String] {

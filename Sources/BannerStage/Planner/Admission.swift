@@ -37,7 +37,10 @@ struct Admission {
   private(set) var frames: [Rect] = []
   /// The timed banners that were refused, and for which no place will soon come free.
   private(set) var crowdedOut: [LiveBanner] = []
+  /// The lanes in which a timed banner was refused: those where it need only wait, and those where it is crowded out.
+  /// So are all behind it, or two that take turns would keep a third out.
   private var closedLanes: [Lane] = []
+  private var crowdedLanes: [Lane] = []
 
   /// Starts from those that show now, less any for which there is no longer a slot or room.
   init(showing: [Candidate], guest: LiveBanner?, layout: Layout, measurements: Measurements, context: Context) {
@@ -76,20 +79,23 @@ struct Admission {
     for (index, traits) in queue.traits.enumerated() where !traits.terms.isKept && !closedLanes.contains(Lane(traits)) {
       let banner = queue.banners[index]
       guard mayShow(banner), !has(banner) else { continue }
-      // Measuring is slow, and a flood finds no slot.
-      if hasSlots(for: chosen.map(\.styled.traits) + [traits]), admit(banner) { continue }
-      closedLanes.append(Lane(traits))
-      guard isCrowdedOut(banner) else { continue }
-      // So are those behind it, or two that take turns would keep a third out.
-      crowdedOut += queue.banners[index...].filter {
-        !$0.styled.terms.isKept && Lane($0.styled.traits) == Lane(traits) && !has($0) && mayShow($0)
+      if !crowdedLanes.contains(Lane(traits)) {
+        // Measuring is slow, and a flood finds no slot.
+        if hasSlots(for: chosen.map(\.styled.traits) + [traits]), admit(banner) { continue }
+        guard isCrowdedOut(banner) else {
+          closedLanes.append(Lane(traits))
+          continue
+        }
+        crowdedLanes.append(Lane(traits))
       }
+      crowdedOut.append(banner)
     }
   }
 
   private func isCrowdedOut(_ banner: LiveBanner) -> Bool {
     let lane = Lane(banner.styled.traits)
-    let isBesideAlarms = layout.panel != nil || chosen.contains { $0.styled.terms.isAlarm && Lane($0.styled.traits) == lane }
+    let isBesideAlarms =
+      layout.panel != nil || chosen.contains { $0.styled.terms.isAlarm && Lane($0.styled.traits) == lane }
     func willMakeWay(_ other: Candidate) -> Bool {
       guard !other.styled.terms.isKept, let timeout = other.styled.terms.timeout else { return false }
       return !isBesideAlarms || timeout <= Self.worthWaitingFor

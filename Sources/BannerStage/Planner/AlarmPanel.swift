@@ -1,11 +1,7 @@
 /// The compact rows that alarms become when they do not fit as cards, and the pages in which those turn.
 ///
-/// Alarms are in a fixed order: by urgency, and then by arrival. A page starts with the alarm after the last one that
-/// showed, so each has its turn however many come and go, and whatever room there is. The newest critical alarm, or all
-/// of them if they are few, stays at the top of every page, so that none waits behind lesser ones.
-///
-/// A page stays until each of its rows has shown all of its text, or for four ticks of five seconds. A row with more
-/// text than that goes on from where it was when its page comes round again.
+/// Each `Round` shows every alarm once, by urgency and then by arrival. The newest critical alarm, or all of them if
+/// they are few, stays at the top of every page, so that none waits behind lesser ones.
 ///
 /// For example, with four rows, a critical X and stickies A to E, the pages are XABC and XDE.
 struct AlarmPanel {
@@ -51,27 +47,25 @@ struct AlarmPanel {
     }
   }
 
-  private static let mostTicks: Int = 4
-
   /// The serials of all of its alarms, on any page.
   private(set) var members: Set<Int> = []
   private(set) var rows: [LiveBanner] = []
   /// Nil if all fit on one page.
   private(set) var pageCount: String?
+  private var round: Round = Round()
+
   /// Nil while it need not, or must not, turn.
-  private(set) var nextTick: Time?
-  /// How many whole ticks this page has been up for.
-  private var ticks: Int = 0
-  /// Where the page starts, and the last alarm that has been on it for all of that time.
-  private var start: Rank?
-  private var last: Rank?
+  var nextTick: Time? { round.nextTick }
 
   /// It keeps its place, so that being put away often cannot keep it on its first page.
   mutating func putAway() {
     members = []
     rows = []
-    nextTick = nil
+    round.hold()
   }
+
+  /// The next time that it has pages, it starts from the first.
+  mutating func forgetPlace() { if round.nextTick == nil { round = Round() } }
 
   /// Shows one alarm, and no other until it is filled again.
   mutating func show(only alarm: LiveBanner, of alarms: [LiveBanner]) {
@@ -91,40 +85,20 @@ struct AlarmPanel {
     guard alarms.count > capacity else {
       rows = alarms
       pageCount = nil
-      nextTick = nil
+      round.hold()
       return
     }
     let pinned = critical.count <= capacity / 2 ? Array(critical) : capacity > 1 ? [newest].compactMap { $0 } : []
     let paged = alarms.filter { alarm in !pinned.contains { $0 === alarm } }
     let room = capacity - pinned.count
-    let textPages = showing.filter { row in !pinned.contains { $0 === row.live } }.map(\.card.reading.pageCount)
-    let turns = tick(textPages: textPages.max() ?? 1, at: now)
-    var first = start.flatMap { start in paged.firstIndex { Rank($0) >= start } } ?? 0
-    if turns { first = last.flatMap { last in paged.firstIndex { Rank($0) > last } } ?? 0 }
-    let page = paged[first...].prefix(room)
-    let end = Rank(page.last ?? paged[first])
-    let isSamePage = !turns && last.map { $0 >= Rank(paged[first]) } == true
-    last = isSamePage ? last.map { min($0, end) } : end
-    start = first == 0 ? nil : Rank(paged[first])
-    rows = pinned + page
-    let before = (first + room - 1) / room
-    pageCount = "\(alarms.count)  ·  \(before + 1)/\(before + (paged.count - first + room - 1) / room)"
-  }
-
-  /// Counts a tick if one is due, and says whether the page turns.
-  private mutating func tick(textPages: Int, at now: Time) -> Bool {
-    let isDue = nextTick.map { now >= $0 } ?? false
-    if isDue || nextTick == nil { nextTick = now + Reading.pageTime }
-    guard isDue else { return false }
-    ticks += 1
-    guard ticks >= min(textPages, Self.mostTicks) else { return false }
-    ticks = 0
-    return true
+    let textPages = Dictionary(showing.map { ($0.live.serial, $0.card.reading.pageCount) }, uniquingKeysWith: max)
+    rows = pinned + round.page(of: paged, room: room, textPages: textPages, at: now)
+    pageCount = "\(alarms.count)  ·  \(round.pagesTurned + 1)/\(round.pagesTurned + round.pagesLeft)"
   }
 
   /// A critical alarm cannot wait for a finger to lift, so it takes the last place that none is on.
   private mutating func keepPage(capacity: Int, held: [LiveBanner], adding newest: LiveBanner?) {
-    nextTick = nil
+    round.hold()
     rows = Array(rows.filter { !$0.isClosed && members.contains($0.serial) }.prefix(capacity))
     guard let newest, !rows.contains(where: { $0 === newest }) else { return }
     if rows.count < capacity {

@@ -1,18 +1,47 @@
 /// Sharing the screen out, at one moment, among the guest, the alarms and the rest.
 extension Planner {
+  /// The cards of a plan, and the alarms that are to be rows beside them.
+  private struct Sharing {
+    var plan: Plan
+    var rows: [LiveBanner] = []
+    var layout: Layout?
+    /// The positions whose alarms are rows.
+    let crowded: Set<Position>
+  }
+
   func arrange(around guest: LiveBanner?, on stage: Stage) -> Plan {
     let kept = stage.ledger.live(where: \.terms.isKept).filter { mayShow($0, on: stage) }
       .sorted { AlarmPanel.Rank($0) < AlarmPanel.Rank($1) }
+    var sharing = share(among: kept, guest: guest, crowded: [], on: stage)
+    // While guests take turns, rows stay rows. An alarm that changed its form with each guest might never be read.
+    let liveCount = stage.ledger.showing.count + stage.ledger.queue.banners.count
+    let hasNoneLeft = guest != nil && crowdedByGuests.map { liveCount >= $0.liveCount } == true
+    if !sharing.plan.crowdedOut.isEmpty || sharing.plan.hidesAlarms || hasNoneLeft {
+      let crowded = sharing.crowded.union(crowdedByGuests?.positions ?? [])
+      if crowded != sharing.crowded { sharing = share(among: kept, guest: guest, crowded: crowded, on: stage) }
+      crowdedByGuests = (sharing.crowded, liveCount)
+    } else {
+      crowdedByGuests = nil
+    }
+    guard let layout = sharing.layout, !sharing.rows.isEmpty else { return sharing.plan }
+    addRows(for: sharing.rows, to: &sharing.plan, layout: layout, hasGuest: guest != nil, on: stage)
+    return sharing.plan
+  }
+
+  private func share(among kept: [LiveBanner], guest: LiveBanner?, crowded given: Set<Position>, on stage: Stage)
+    -> Sharing
+  {
     let alarms = kept.filter(\.styled.terms.isAlarm)
     let mostCards = stage.ledger.settings.maxVisible + 1
-    var crowded = Set(alarms.map(\.styled.position)).filter { position in
+    let overfull = Set(alarms.map(\.styled.position)).filter { position in
       alarms.count { $0.styled.position == position } > mostCards
     }
+    var crowded = given.union(overfull)
     // The panel may leave no room for the alarms of other positions, which then join it.
     while true {
       let rows = alarms.filter { crowded.contains($0.styled.position) && $0 !== guest }
       guard let (layout, guestCard) = place(guest, besideRows: rows, on: stage) else {
-        return arrange(alone: guest, hidesAlarms: alarms.contains { $0 !== guest }, on: stage)
+        return Sharing(plan: arrange(alone: guest, on: stage), crowded: crowded)
       }
       var admission = Admission(
         showing: stayingCards(on: stage, except: rows, guest: guestCard), guest: guest, layout: layout,
@@ -25,10 +54,9 @@ extension Planner {
         continue
       }
       admitTimed(to: &admission, on: stage)
-      var plan = Plan(banners: admission.chosen, frames: admission.frames, crowdedOut: left + admission.crowdedOut)
-      plan.crowdedOut += rows.filter(\.styled.hasMedia)
-      if !rows.isEmpty { addRows(for: rows, to: &plan, layout: layout, hasGuest: guest != nil, on: stage) }
-      return plan
+      let crowdedOut = left + admission.crowdedOut + rows.filter(\.styled.hasMedia)
+      let plan = Plan(banners: admission.chosen, frames: admission.frames, crowdedOut: crowdedOut)
+      return Sharing(plan: plan, rows: rows, layout: layout, crowded: crowded)
     }
   }
 
@@ -71,7 +99,10 @@ extension Planner {
     let step = max(1, stage.screen.pixels(8))
     let least = max(stage.screen.size.height / 3, stage.screen.pixels(Look.rowHeight))
     for neighbours in [fixtures.map { Layout.Item(Candidate($0)) }, []] {
-      func fits(_ item: Layout.Item) -> Bool { layout.frames(for: neighbours + [item]) != nil }
+      // Its neighbours may be what has moved the panel out of its way, so it must fit without them too.
+      func fits(_ item: Layout.Item) -> Bool {
+        [neighbours + [item], [item]].allSatisfy { layout.frames(for: $0) != nil }
+      }
       if fits(Layout.Item(whole)) { return whole }
       let heights = stride(from: whole.card.size.height / step * step, through: least, by: -step)
       guard let height = heights.first(where: { fits(Layout.Item(whole, height: $0)) }) else { continue }
@@ -81,12 +112,15 @@ extension Planner {
     return nil
   }
 
-  private func arrange(alone guest: LiveBanner?, hidesAlarms: Bool, on stage: Stage) -> Plan {
+  private func arrange(alone guest: LiveBanner?, on stage: Stage) -> Plan {
     guard let guest else { return Plan() }
     let card = candidate(guest, shape: .card, on: stage)
     let frames = Layout(screen: stage.screen, bar: .empty).frames(for: [Layout.Item(card)])
+    let others = stage.ledger.live.filter { $0 !== guest && mayShow($0, on: stage) }
     return Plan(
-      banners: [card], frames: frames?.banners ?? [Rect(size: card.card.size)], hidesAlarms: hidesAlarms)
+      banners: [card], frames: frames?.banners ?? [Rect(size: card.card.size)],
+      crowdedOut: others.filter { !$0.styled.terms.isAlarm },
+      hidesAlarms: others.contains(where: \.styled.terms.isAlarm))
   }
 
   private func candidate(_ banner: LiveBanner, shape: Look.Shape, on stage: Stage) -> Candidate {
@@ -106,13 +140,17 @@ extension Planner {
       result.panel = metrics.item(rows: count, of: rows.count, at: position)
       return result
     }
-    let roomy = [min(2, rows.count), 1].flatMap { count in [own, .top].map { trial(stage.layout, count: count, at: $0) } }
+    let roomy = [min(2, rows.count), 1].flatMap { count in
+      [own, .top].map { trial(stage.layout, count: count, at: $0) }
+    }
     let fitting = roomy.filter { $0.frames(for: []) != nil }
     return fitting.isEmpty ? [trial(Layout(screen: stage.screen, bar: .empty), count: 1, at: own)] : fitting
   }
 
   /// Gives the panel as many rows as fit beside the cards.
-  private func addRows(for alarms: [LiveBanner], to plan: inout Plan, layout least: Layout, hasGuest: Bool, on stage: Stage) {
+  private func addRows(
+    for alarms: [LiveBanner], to plan: inout Plan, layout least: Layout, hasGuest: Bool, on stage: Stage
+  ) {
     let metrics = AlarmPanel.Metrics(stage.screen)
     let cards = plan.banners.map { Layout.Item($0) }
     var layout = least

@@ -13,17 +13,25 @@
 final class Planner {
   private enum Turn {
     case nobody
-    /// The guest stays beyond its turn for as long as no other is waiting.
     case guest(LiveBanner, since: Time)
+    /// The guest's turn is over, and it stays for as long as no other is waiting.
+    case lingering(LiveBanner)
     /// A finger opened this row. It closes again when its turn is over.
     case opened(LiveBanner, since: Time)
-    /// The last guest hid the alarms, so they come before the next.
-    case alarms(since: Time)
+    /// The last guest hid the alarms, so they come before the next, and for as long as it took at least.
+    case alarms(since: Time, least: Time)
 
     var guest: LiveBanner? {
       switch self {
-      case .guest(let banner, _), .opened(let banner, _): banner
+      case .guest(let banner, _), .opened(let banner, _), .lingering(let banner): banner
       case .nobody, .alarms: nil
+      }
+    }
+
+    var isOver: Bool {
+      switch self {
+      case .nobody, .lingering: true
+      case .guest, .opened, .alarms: false
       }
     }
   }
@@ -33,6 +41,8 @@ final class Planner {
 
   let measurements: Measurements = Measurements()
   var panel: AlarmPanel = AlarmPanel()
+  /// The positions whose alarms have been rows since guests began to take turns, and how many banners were live.
+  var crowdedByGuests: (positions: Set<Position>, liveCount: Int)?
   private(set) var caption: Caption?
   private(set) var isTakenOver: Bool = false
   private(set) var hasRows: Bool = false
@@ -43,14 +53,14 @@ final class Planner {
   /// When the plan next changes by itself.
   func nextWake(on stage: Stage) -> Time? {
     guard !isTakenOver else { return nil }
-    let end = turnEnd(on: stage).flatMap { $0 > stage.now ? $0 : nil }
-    return .earliest(end, panel.nextTick)
+    return .earliest(turnEnd(on: stage), panel.nextTick)
   }
 
   func open(_ row: LiveBanner, at now: Time) { turn = .opened(row, since: now) }
 
   func forgetCards() {
     measurements.clear()
+    crowdedByGuests = nil
     caption = nil
   }
 
@@ -58,6 +68,7 @@ final class Planner {
     let plan = takeover(on: stage).map { planTakeover($0, on: stage) } ?? planTurns(on: stage)
     if plan.isTakenOver { turn = .nobody }
     if !plan.hasRows { panel.putAway() }
+    if crowdedByGuests == nil, !plan.isTakenOver, stage.fingers.isEmpty { panel.forgetPlace() }
     caption = plan.caption
     isTakenOver = plan.isTakenOver
     hasRows = plan.hasRows
@@ -77,12 +88,18 @@ final class Planner {
 
   private func planTurns(on stage: Stage) -> Plan {
     if let guest = turn.guest, !mayShow(guest, on: stage) { turn = .nobody }
-    let isOver = turnEnd(on: stage).map { $0 <= stage.now } ?? (turn.guest == nil)
-    if isOver, case .opened(let row, _) = turn, !row.styled.hasMedia { turn = .nobody }
-    if isOver, case .alarms = turn { turn = .nobody }
+    // A finger that holds the guest keeps it, even beyond its turn.
+    if case .lingering(let guest) = turn, stage.visibleBanner(for: guest)?.grip != nil {
+      turn = .guest(guest, since: stage.now - Reading.pageTime)
+    }
+    if let end = turnEnd(on: stage), end <= stage.now { endTurn() }
+    let isOver = turn.isOver
     let plan = arrange(around: turn.guest, on: stage)
     if plan.hidesAlarms, isOver || hasNewCriticalAlarm(on: stage) {
-      turn = .alarms(since: stage.now)
+      let guest = plan.banners.first { $0.live === turn.guest }
+      let taken = isOver ? guest?.card.reading.duration ?? .zero : .zero
+      let pages = max(1, (taken.micros + Reading.pageTime.micros - 1) / Reading.pageTime.micros)
+      turn = .alarms(since: stage.now, least: Time(micros: pages * Reading.pageTime.micros))
       return arrange(around: nil, on: stage)
     }
     guard isOver, let next = longestWaiting(of: plan.crowdedOut) else { return plan }
@@ -95,8 +112,16 @@ final class Planner {
       turn = .guest(next, since: stage.now)
       return withGuest
     }
-    turn = .alarms(since: stage.now)
+    turn = .alarms(since: stage.now, least: Reading.pageTime)
     return arrange(around: nil, on: stage)
+  }
+
+  private func endTurn() {
+    if case .opened(let row, _) = turn, !row.styled.hasMedia {
+      turn = .nobody
+    } else {
+      turn = turn.guest.map(Turn.lingering) ?? .nobody
+    }
   }
 
   private func longestWaiting(of banners: [LiveBanner]) -> LiveBanner? {
@@ -121,12 +146,12 @@ final class Planner {
       return shown.grip == nil ? seenBy(shown, since: since, least: least) : nil
     }
     switch turn {
-    case .nobody: return nil
+    case .nobody, .lingering: return nil
     case .guest(let guest, let since): return end(of: guest, since: since, least: Reading.pageTime)
     case .opened(let row, let since): return end(of: row, since: since, least: Self.openTime)
-    case .alarms(let since):
+    case .alarms(let since, let least):
       let cards = stage.visible.filter { !$0.isLeaving && !$0.look.isRow && $0.styled.terms.isAlarm }
-      return cards.reduce(since + Reading.pageTime) { max($0, seenBy($1, since: since, least: Reading.pageTime)) }
+      return cards.reduce(since + least) { max($0, seenBy($1, since: since, least: Reading.pageTime)) }
     }
   }
 
@@ -146,7 +171,8 @@ final class Planner {
   private func planTakeover(_ takeover: LiveBanner, on stage: Stage) -> Plan {
     let screen = stage.screen
     let shown = stage.visibleBanner(for: takeover).flatMap { $0.look.shape == .card ? Candidate($0) : nil }
-    var plan = Plan(banners: [shown ?? measurements.candidate(takeover, context: stage.context)], frames: [screen.bounds])
+    var plan = Plan(
+      banners: [shown ?? measurements.candidate(takeover, context: stage.context)], frames: [screen.bounds])
     let count = stage.ledger.live(where: \.terms.isAlarm).count { $0 !== takeover && stage.isMeant(by: $0.styled) }
     guard count > 0 else { return plan }
     var style = takeover.styled.style.label

@@ -6,6 +6,8 @@ struct Look: Equatable {
     case lowered(height: Int)
     /// One of the alarms' compact rows.
     case row(Size)
+
+    var isRow: Bool { if case .row = self { true } else { false } }
   }
 
   /// The height of a row, in points. It holds two lines, or a button that a finger can hit.
@@ -20,7 +22,7 @@ struct Look: Equatable {
   var page: Int = 0
   var pressed: Int?
 
-  var isRow: Bool { if case .row = shape { true } else { false } }
+  var isRow: Bool { shape.isRow }
 
   init(of banner: LiveBanner, shape: Shape, at now: Time) {
     self.shape = shape

@@ -69,9 +69,11 @@ struct ReadingClock {
   private func moment(of time: Time) -> Time? { runningSince.map { $0 + time - before } }
 }
 
-/// Where a row had got to in its text when its place went to another.
+/// Where a banner had got to in its text when its place went to another.
 struct Bookmark {
   let live: LiveBanner
+  /// Its text breaks differently in any other.
+  let shape: Look.Shape
   let styled: StyledBanner
   let reading: Reading
   let clock: ReadingClock

@@ -35,20 +35,20 @@ extension Stage {
     for (candidate, frame) in zip(plan.banners, plan.frames) {
       guard let index = index(of: candidate.live) else {
         bringIn(candidate, at: frame, clearPath: isPathClear(from: frame, candidate.styled, among: plan.frames))
-        resumeRow(at: visible.count - 1)
+        resumeReading(at: visible.count - 1)
         continue
       }
       if visible[index].look.shape != candidate.look.shape {
-        markRow(at: index)
+        markPlace(at: index)
         visible[index].changeForm(to: candidate, at: now)
-        resumeRow(at: index)
+        resumeReading(at: index)
       }
       visible[index].rest(at: frame, now: now)
     }
     removeThoseThatHaveLeft()
     for index in visible.indices { visible[index].timeReading(context: context) }
     planner.measurements.prune(showing: visible)
-    if bookmarks.values.contains(where: \.live.isClosed) { bookmarks = bookmarks.filter { !$0.value.live.isClosed } }
+    bookmarks.removeAll(where: \.live.isClosed)
   }
 
   /// Everything else goes at once, and lets go of its fingers.
@@ -57,15 +57,20 @@ extension Stage {
     visible.removeAll { $0.live !== takeover || $0.isLeaving }
   }
 
-  private func markRow(at index: Int) {
-    guard visible[index].look.isRow, visible[index].card.reading.pageCount > 1 else { return }
-    bookmarks[visible[index].live.serial] = visible[index].bookmark(at: now)
+  /// A banner has one bookmark for its row, and one for its card.
+  private func markPlace(at index: Int) {
+    let shown = visible[index]
+    guard shown.card.reading.duration != nil else { return }
+    bookmarks.removeAll { $0.live === shown.live && $0.shape.isRow == shown.look.isRow }
+    bookmarks.append(shown.bookmark(at: now))
   }
 
-  private func resumeRow(at index: Int) {
-    guard visible[index].look.isRow, let bookmark = bookmarks.removeValue(forKey: visible[index].live.serial) else {
+  private func resumeReading(at index: Int) {
+    let shown = visible[index]
+    guard let found = bookmarks.firstIndex(where: { $0.live === shown.live && $0.shape == shown.look.shape }) else {
       return
     }
+    let bookmark = bookmarks.remove(at: found)
     let context = context
     visible[index].resume(from: bookmark, context: context)
   }
@@ -107,7 +112,7 @@ extension Stage {
   }
 
   private func sendOut(at index: Int) {
-    markRow(at: index)
+    markPlace(at: index)
     let others = visible.filter { !$0.isLeaving }.map(\.frame)
     let isClear = isPathClear(from: visible[index].frame, visible[index].styled, among: others)
     let context = context

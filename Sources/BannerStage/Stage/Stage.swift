@@ -11,8 +11,7 @@ package final class Stage {
   /// In stacking order, with those that are on their way out.
   var visible: [VisibleBanner] = []
   let planner: Planner = Planner()
-  /// By the serial of each alarm that has been a row.
-  var bookmarks: [Int: Bookmark] = [:]
+  var bookmarks: [Bookmark] = []
   var overflows: [Overflow] = []
   var center: Center = Center()
   var bar: Bar = Bar()

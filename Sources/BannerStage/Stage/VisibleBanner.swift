@@ -69,7 +69,7 @@ struct VisibleBanner {
   func bookmark(at now: Time) -> Bookmark {
     var clock = reading
     clock.markPage(of: card.reading, at: now)
-    return Bookmark(live: live, styled: styled, reading: card.reading, clock: clock)
+    return Bookmark(live: live, shape: look.shape, styled: styled, reading: card.reading, clock: clock)
   }
 
   mutating func resume(from bookmark: Bookmark, context: Context) {
@@ -88,7 +88,9 @@ struct VisibleBanner {
   }
 
   /// Whether it has been where it is for long enough that a finger on it must mean it.
-  func isSteady(at now: Time) -> Bool { !isNewAlarm(at: now) && lastShifted.map { now - $0 >= Self.reactionTime } ?? true }
+  func isSteady(at now: Time) -> Bool {
+    !isNewAlarm(at: now) && lastShifted.map { now - $0 >= Self.reactionTime } ?? true
+  }
 
   func isNewAlarm(at now: Time) -> Bool { styled.terms.isAlarm && now - appeared < Self.reactionTime }
 

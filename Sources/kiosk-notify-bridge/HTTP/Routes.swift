@@ -105,7 +105,9 @@ struct Routes {
     for (index, order) in orders.enumerated() {
       courier.take(order) { outcome in
         if case .unavailable(let reason) = outcome { exchange.refuse(503, reason) }
-        if case .answered(let reply) = outcome, let refusal = reply.refusal { exchange.refuse(400, refusal.description) }
+        if case .answered(let reply) = outcome, let refusal = reply.refusal {
+          exchange.refuse(400, refusal.description)
+        }
         unsafe.remove(index)
         if unsafe.isEmpty { exchange.answer(200, success) }
       }

@@ -121,11 +121,13 @@ final class Relay {
     courier.connect(at: .now)
     let number = replaced ?? undeliveredNumber(for: banner)
     // While the daemon is away, our own number is the banner's id.
-    deliver(banner, of: notification, as: number ?? (courier.isConnected ? nil : ownNumber(for: banner)), replyingTo: call)
+    deliver(
+      banner, of: notification, as: number ?? (courier.isConnected ? nil : ownNumber(for: banner)), replyingTo: call)
   }
 
   /// With no `number`, the daemon chooses it, unless the caller cannot wait for that.
-  private func deliver(_ given: Banner, of notification: Notification, as chosen: UInt32?, replyingTo call: BusMessage) {
+  private func deliver(_ given: Banner, of notification: Notification, as chosen: UInt32?, replyingTo call: BusMessage)
+  {
     let entry = chosen.flatMap { live[$0] } ?? Live()
     if let old = entry.undelivered?.parcel { _ = courier.withdraw(old) }
     var banner = given

@@ -57,7 +57,9 @@ private final class HookService {
     let old = runners
     runners = reading.config.hooks.map { hook in old.first { $0.hook == hook } ?? HookRunner(hook, log: Log()) }
     for runner in old where !runners.contains(where: { $0 === runner }) { runner.killAll() }
-    follower = EventFollower(directory: directory, after: follower?.lastSeq, forHooks: true, loop: loop) { [unowned self] in take($0) }
+    follower = EventFollower(directory: directory, after: follower?.lastSeq, forHooks: true, loop: loop) {
+      [unowned self] in take($0)
+    }
   }
 
   private func reload() {

@@ -68,7 +68,8 @@ package enum FuzzTarget: String, CaseIterable, Sendable {
         stage.restore(state, epoch: .seconds(1e9))
         let saved = stage.ledger.savedState(withHistory: true)
         let damage =
-          again.read(saved.liveDocument.lineBytes, as: .live) + again.read(saved.historyDocument.lineBytes, as: .history)
+          again.read(saved.liveDocument.lineBytes, as: .live)
+          + again.read(saved.historyDocument.lineBytes, as: .history)
         try require(damage.isEmpty, "state does not survive being saved: \(damage)")
         _ = (try? stage.show(Banner(title: "New")), stage.historyListing(epoch: .zero))
       }

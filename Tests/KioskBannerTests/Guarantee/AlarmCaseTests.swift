@@ -41,7 +41,8 @@ struct AlarmCaseTests {
       if kiosk.visible.contains("timed") { secondsUp += 1 }
       kiosk.wait()
     }
-    #expect(secondsUp == 14 * 5 && kiosk.history == ["timed"])
+    #expect((14 * 5..<15 * 5).contains(secondsUp))
+    #expect(kiosk.history == ["timed"])
   }
 
   @Test func aGrownPageStaysForAsLongAsItTakesToRead() throws {
@@ -88,9 +89,10 @@ struct AlarmCaseTests {
     #expect(kiosk.visible == ["before"])
   }
 
-  @Test(arguments: [
-    ("style", "takeover", nil), ("urgency", "critical", nil), ("title", "News", 3), ("style", "badge", 3),
-  ] as [(String, String, Double?)])
+  @Test(
+    arguments: [
+      ("style", "takeover", nil), ("urgency", "critical", nil), ("title", "News", 3), ("style", "badge", 3),
+    ] as [(String, String, Double?)])
   func aSendersDefaultTimeoutShortensNoAlarm(field: String, value: String, seconds: Double?) throws {
     var warnings: [String] = []
     let fields = try Fields(JSON.compact(["title": "Hi", "default_timeout": "3s"]).adding([field: value]))

@@ -28,7 +28,8 @@ struct GuaranteeTests {
     }
     private static let configs: [Settings] = [
       "", "[banners]\nmax-visible = 1", "[banners]\nposition = bottom\nmax-visible = 6",
-      "[style card]\ntimeout = 8s\nanimation = none", "[style card]\nmax-lines = 1\nheight = 70\n[display]\nscale = 1.5",
+      "[style card]\ntimeout = 8s\nanimation = none",
+      "[style card]\nmax-lines = 1\nheight = 70\n[display]\nscale = 1.5",
       "[style takeover]\nexclusive = no\n[center]\nenabled = yes", "[style card]\noverflow = scroll\nage = yes",
     ].map { ConfigReader(INI(Array(($0 + "\n[banners]\nmax-wait = never").utf8)), directory: "/").config.settings }
     private static var tallPicture: BannerPictures {
@@ -93,7 +94,8 @@ struct GuaranteeTests {
       let isKept = banner.urgency == .critical || banner.timeout == .never || isStickyStyle
       let isAlarm = isKept && banner.style != .badge && banner.style != .ticker
       let isPausedOut = sent[id]?.isPausedOut ?? stages.ledger.isPaused
-      sent[id] = Sent(banner: banner, isKept: isKept, isAlarm: isAlarm, isPausedOut: isPausedOut, shownAt: sent[id]?.shownAt)
+      sent[id] = Sent(
+        banner: banner, isKept: isKept, isAlarm: isAlarm, isPausedOut: isPausedOut, shownAt: sent[id]?.shownAt)
       timeInView[banner.title] = nil
     }
 
@@ -181,15 +183,31 @@ struct GuaranteeTests {
       try? stages.perform(CenterOperation.close)
       try wait(.seconds(1))
       onlookers = [:]
-      // A page holds a word or two at least, unless the screen is narrower than any real one. Guests and rows take turns.
-      let letters = stages.stages.allSatisfy { $0.screen.pixels(400) <= $0.screen.size.width } ? 10 : 1
+      // A page holds a word or two at least, unless the screen is smaller than any real one. Guests and rows take turns.
+      let letters =
+        stages.stages.allSatisfy { $0.screen.pixels(400) <= $0.screen.size.width && $0.screen.size.height > 100 }
+        ? 10 : 1
       let pages = sent.values.reduce(2) { $0 + 2 + ($1.banner.title.count + $1.banner.body.count) / letters }
       let deadline = stages.now + .seconds(Double(pages) * 2 * 5.3)
       while let unseen = firstUnseen() {
-        try #require(stages.now < deadline, "seed \(seed): \(unseen)")
+        guard stages.now < deadline else { throw Problem("seed \(seed): \(unseen)\n\(try nextMinute())") }
         try wait(.seconds(10))
       }
       alarmsRead += sent.values.count(where: \.isAlarm)
+    }
+
+    /// What shows from now on, for the message of a failure.
+    private func nextMinute() throws -> String {
+      func describe(_ shown: VisibleBanner) -> String {
+        let pages = "\(shown.look.page + 1)/\(shown.card.reading.pageCount)"
+        return
+          "\(shown.styled.id) \(shown.look.isRow ? "row" : "card") \(pages) at y=\(shown.frame.y)+\(shown.frame.height)"
+      }
+      return try (0..<12).map { _ in
+        try wait(.seconds(5))
+        return stages.stages.map { $0.visible.filter { !$0.isLeaving }.map(describe).joined(separator: ", ") }
+          .joined(separator: " | ")
+      }.joined(separator: "\n")
     }
 
     private func firstUnseen() -> String? {
@@ -203,7 +221,10 @@ struct GuaranteeTests {
             item.isAlarm
             ? onlooker.hasRead(item.banner) && (!hasMedia || onlooker.mediaSeen.contains(title))
             : onlooker.timeInView[title] != nil
-          if !isSeen { return "\(item.banner.json.line) is not seen on \(stage.name), of \(stage.screen.size)" }
+          if !isSeen {
+            return "\(item.banner.json.line) is not seen on \(stage.name), of \(stage.screen.size)"
+              + onlooker.progress(of: title)
+          }
         }
       }
       return nil
@@ -212,7 +233,9 @@ struct GuaranteeTests {
     /// Where there is no alarm, a timed banner waits for those before it to end, however long they take.
     private func mayWaitInQueue(_ item: Sent, among due: [Sent]) -> Bool {
       func position(_ item: Sent) -> Position? { stages.ledger.find(id: item.banner.id ?? "")?.styled.position }
-      let isBesideAlarm = due.contains { $0.isAlarm && $0.banner.timeout?.span == nil && position($0) == position(item) }
+      let isBesideAlarm = due.contains {
+        $0.isAlarm && $0.banner.timeout?.span == nil && position($0) == position(item)
+      }
       let isBehindLongOne = due.contains { !$0.isKept && $0.banner.timeout == .after(.seconds(3600)) }
       return isBehindLongOne && (!isBesideAlarm || item.banner.style == .badge)
     }

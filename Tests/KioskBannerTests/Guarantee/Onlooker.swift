@@ -58,7 +58,7 @@ struct Onlooker {
     let pageCount: Int
   }
 
-  /// A page counts as read once it has been up, and whole, for this long without a break.
+  /// A page counts as read once it has been up, and whole, for this long without leaving the screen.
   private static let glance: Time = .seconds(4)
 
   /// How long each banner has been in view in all.
@@ -72,6 +72,11 @@ struct Onlooker {
     pagesRead[banner.title]?.contains { $0.key.body == banner.body && $0.value.count == $0.key.pageCount } == true
   }
 
+  /// For the message of a failure.
+  func progress(of title: String) -> String {
+    (pagesRead[title] ?? [:]).map { "; pages \($0.value.sorted()) of \($0.key.pageCount) were read" }.joined()
+  }
+
   /// Looks at a scene that has been up for `span`.
   mutating func look(at scene: Scene, for span: Time) {
     let before = current
@@ -80,10 +85,13 @@ struct Onlooker {
       let isCovered = scene.layers[(index + 1)...].contains { above in
         above.frame.intersection(layer.frame).height > layer.frame.height / 3
       }
-      guard let card = layer.card as? TracedCard, layer.visible == layer.frame, layer.opacity == 255, !isCovered else {
+      guard let card = layer.card as? TracedCard else { continue }
+      let title = card.content.banner.title
+      guard layer.visible == layer.frame, layer.opacity == 255, !isCovered else {
+        // Reading goes on once it has come to rest again.
+        current[title] = current[title] ?? before[title]
         continue
       }
-      let title = card.content.banner.title
       timeInView[title, default: .zero].micros += span.micros
       if card.content.image != nil || card.content.banner.qr != nil { mediaSeen.insert(title) }
       let edition = Edition(body: card.content.banner.body, size: card.size, pageCount: card.reading.pageCount)

@@ -83,7 +83,8 @@ final class SimulatedDaemon {
       found.damage = found.states[0].read(disk, as: .live)
     }
     let engine = Engine(theme, now: now, numbering: .live)
-    service = BannerService(engine: engine, found: found, host: StorageHost(boot: boot, hasStateDirectory: true), epoch: epoch)
+    service = BannerService(
+      engine: engine, found: found, host: StorageHost(boot: boot, hasStateDirectory: true), epoch: epoch)
   }
 
   func crash() {
@@ -131,7 +132,9 @@ final class SimulatedDaemon {
       return
     }
     pendingSave = nil
-    give(.saved(.written(SaveReport.Troubles(live: isWritten || snapshot.live == nil ? nil : "the disk is full"))), at: now)
+    give(
+      .saved(.written(SaveReport.Troubles(live: isWritten || snapshot.live == nil ? nil : "the disk is full"))), at: now
+    )
   }
 
   /// Does all that there is to do, with no time passing.

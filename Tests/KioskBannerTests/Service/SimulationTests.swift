@@ -159,7 +159,8 @@ struct SimulationTests {
     private func startCourier() throws {
       line.hangUp()
       courier = Courier(
-        line: line, spool: try Spool(file: spoolFile), maxAge: .seconds(60), unixTime: { [unowned self] in epoch + now },
+        line: line, spool: try Spool(file: spoolFile), maxAge: .seconds(60),
+        unixTime: { [unowned self] in epoch + now },
         log: { _ in })
     }
 
