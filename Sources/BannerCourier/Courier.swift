@@ -23,7 +23,7 @@ package final class Courier {
   /// A sender is kept waiting for the daemon no longer than this.
   private static let replyTimeout: Time = .seconds(3)
   private static let connectDelay: Time = .milliseconds(250)
-  /// How often an order that is parked or unsaved is tried again.
+  /// How often a parked order is tried again, and the daemon is asked whether it can save again.
   private static let resendDelay: Time = .seconds(1)
 
   /// Called for each order that the daemon has taken, also one from before a restart.
@@ -46,6 +46,8 @@ package final class Courier {
   private var heldBytes: Int = 0
   private var link: Link = .down(retry: .zero)
   private var resendDue: Time?
+  /// A dismissal of no banner. It changes nothing, and its reply says whether all that the daemon has is saved.
+  private var probe: Parcel?
   /// Since when some sender has been waiting.
   private var awaitedSince: Time?
   /// Whether the spool's file may still hold a secret of an order that has left.
@@ -193,15 +195,19 @@ package final class Courier {
     parcels.contains { $0.state == .underWay } ? nil : parcels.first { $0.state == .waiting }
   }
 
-  /// One of each kind is enough to learn whether things have changed.
+  /// One parked order is enough to learn whether there is room.
   private func resendIfDue(at now: Time) {
-    let stuck = [Parcel.State.parked, .unsaved].compactMap { state in parcels.first { $0.state == state } }
-    guard let due = resendDue, now >= due, !stuck.isEmpty else {
-      resendDue = stuck.isEmpty ? nil : resendDue ?? now + Self.resendDelay
-      return
-    }
+    let parked = parcels.first { $0.state == .parked }
+    let hasUnsaved = parcels.contains { $0.state == .unsaved }
+    resendDue = parked == nil && !hasUnsaved ? nil : resendDue ?? now + Self.resendDelay
+    guard let due = resendDue, now >= due else { return }
     resendDue = now + Self.resendDelay
-    for parcel in stuck { parcel.state = .waiting }
+    parked?.state = .waiting
+    guard hasUnsaved, probe == nil else { return }
+    let question = Parcel(Order(.dismiss(id: names)), taken: unixTime()) { _ in }
+    question.receipt = .outcome
+    add(question, at: parcels.count)
+    probe = question
   }
 
   private func send(_ parcel: Parcel, at now: Time) {
@@ -228,17 +234,22 @@ package final class Courier {
   }
 
   private func take(_ reply: Reply, for parcel: Parcel) {
+    guard parcel !== probe else {
+      probe = nil
+      remove(parcel)
+      if reply.refusal == nil, !reply.isUnsaved { parcels.filter { $0.state == .unsaved }.forEach(remove) }
+      return
+    }
     if let refusal = reply.refusal, refusal.code != .invalid, refusal.code != .denied, !parcel.order.isQuery {
       return park(parcel, because: refusal.description)
     }
-    if reply.isUnsaved, parcels.count(where: { $0.state == .unsaved }) < Self.mostUnsaved {
+    if reply.isUnsaved {
       parcel.state = .unsaved
       putInSpool(parcel)
+      parcels.filter { $0.state == .unsaved }.dropLast(Self.mostUnsaved).forEach(remove)
     } else {
       remove(parcel)
     }
-    // The daemon saves all of its state at once, so those that it could not save may be safe now too.
-    if parcel.wasDone, !reply.isUnsaved { parcels.first { $0.state == .unsaved }?.state = .waiting }
     answer(parcel, with: reply)
   }
 

@@ -6,7 +6,7 @@ package final class Parcel {
     case underWay
     /// The daemon's queue was full, and nothing has closed since.
     case parked
-    /// The daemon has done it, but could not save that. It is sent again until the daemon has.
+    /// The daemon has done it, but could not save that. It is sent again if the daemon goes before it has.
     case unsaved
   }
 

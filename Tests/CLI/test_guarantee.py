@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from kiosk import png
+from kiosk import Case, png
 from reading import Reader, snapshot, wait
 
 PLACES = ["Boiler", "Chiller", "Conveyor", "Freezer", "Furnace", "Hopper", "Mixer", "Oven"]
@@ -177,28 +177,26 @@ class Guarantee(Reader):
         self.watch_for("800x480", [ticker, oven, {"title": "Go", "style": "takeover"}], 5)
         self.assertIn("waiting: 1", self.read_foot())
 
-    def test_a_jump_of_the_clock_and_a_restart_drop_no_alarm(self):
-        offset = self.folder / "offset"
-        offset.write_text("+0\n")
-        self.extra_env = self.faked_clock(offset)
+
+class WrongClock(Case):
+    def spawn(self, *command, **options):
+        """The wall clock, and no other, is off by what the file `offset` says."""
+        faked = {
+            "LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketime.so.1"))),
+            "FAKETIME_TIMESTAMP_FILE": str(self.folder / "offset"),
+            "FAKETIME_NO_CACHE": "1",
+            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+        }
+        # In its first process the library changes the environment, which hides the arguments from Swift's runtime.
+        return super().spawn("env", *command, env=faked, **options)
+
+    def test_a_jump_and_a_restart_drop_no_alarm(self):
+        (self.folder / "offset").write_text("+0\n")
         self.start()
         self.ask(id="a", title="Smoke", urgency="critical", expires=time.time() + 3600)
-        offset.write_text("+2d\n")
+        (self.folder / "offset").write_text("+2d\n")
         self.assertEqual(self.titles(), ["Smoke"])
         self.daemon.stop()
         self.start()
         self.assertEqual(self.titles(), ["Smoke"])
-
-    @property
-    def env(self):
-        return {**super().env, **getattr(self, "extra_env", {})}
-
-    def faked_clock(self, offset):
-        """The environment in which the wall clock, and no other, is off by what that file says."""
-        return {
-            "LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketime.so.1"))),
-            "FAKETIME_TIMESTAMP_FILE": str(offset),
-            "FAKETIME_NO_CACHE": "1",
-            "FAKETIME_DISABLE_SHM": "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-        }
+        self.daemon.stop()

@@ -5,6 +5,7 @@ import json
 import shutil
 import signal
 import subprocess
+import time
 from itertools import pairwise
 
 from kiosk import BINARY, Case, count_pixels, png, until
@@ -178,6 +179,51 @@ class Moving(Installed):
         self.reboot(stored_in("disk"))
         self.assertCountEqual(self.titles(), ["Smoke", "Fire"])
 
+    def test_the_alarm_about_a_missing_directory_ends_at_the_boot_that_finds_it(self):
+        disk, away = self.folder / "disk", self.folder / "away"
+        self.start(stored_in("disk"))
+        self.raise_alarm()
+        self.cut_power()
+        disk.rename(away)
+        disk.write_text("nothing can be made here")
+        self.start(stored_in("disk"))
+        self.ask(cmd="resume")
+        self.assertEqual(self.titles(), [LOST])
+        self.cut_power()
+        disk.unlink()
+        away.rename(disk)
+        self.start(stored_in("disk"))
+        self.assertEqual(self.titles(), ["Smoke"])
+
+    def test_going_back_to_auto_leaves_only_the_kept_banners_on_the_disk(self):
+        self.start(stored_in(self.home))
+        self.ask(cmd="dismiss", id=self.ask(title="Private")["id"])
+        self.ask(cmd="pause")
+        self.daemon.stop()
+        self.start()
+        self.ask(cmd="resume")
+        self.reboot()
+        self.assertEqual((self.status()["paused"], files(self.home)), (False, ["state/state.json"]))
+
+    def test_the_runtime_directory_is_not_missed_after_a_reboot(self):
+        self.start(stored_in(self.directory))
+        self.raise_alarm()
+        self.reboot(stored_in(self.directory))
+        self.assertEqual((self.titles(), files(self.home)), ([], []))
+
+    def test_a_line_that_could_not_be_saved_is_not_sent_twice(self):
+        (self.folder / "file").write_text("no directory")
+        self.start(stored_in("file/disk"))
+        sender = self.spawn(BINARY, "send", "--stdin", "-p", "-t", "never", stdin=subprocess.PIPE, bufsize=0)
+        sender.stdin.write(b"Answered\n")
+        self.ask(cmd="dismiss", id=until(lambda: sender.out.all)[0])
+        sender.stdin.write(b"Again\n" * 140)
+        for count in (141, 142, 143):
+            until(lambda count=count: len(sender.out.all) == count, "the lines")
+            time.sleep(1.1)
+            sender.stdin.write(b"Again\n")
+        self.assertEqual(self.titles(), ["Again"])
+
     def test_a_second_daemon_leaves_the_first_ones_state_alone(self):
         self.start(stored_in("disk"))
         self.raise_alarm()
@@ -217,6 +263,15 @@ class Damage(Installed):
     def test_bytes_that_are_not_json_cost_only_their_banner(self):
         self.damage(lambda text: text.replace('"title":"Fire"', "\0" * 14)[:-30])
         self.assertCountEqual(self.titles(), ["Smoke", "Flood", LOST])
+
+    def test_a_damaged_copy_doubles_nothing_of_a_whole_one(self):
+        self.start()
+        self.ask(title="Smoke", urgency="critical")
+        self.daemon.stop()
+        state = self.home / "state/state.json"
+        state.write_text(state.read_text()[:-5])
+        self.start()
+        self.assertEqual(self.titles().count("Smoke"), 1)
 
     def test_whatever_we_write_we_read(self):
         self.start()

@@ -44,6 +44,9 @@ class Releases(Case):
         if RECORDING:
             path.write_text("".join(json.dumps(result, ensure_ascii=False) + "\n" for result in results))
         recorded = list(map(json.loads, path.read_text().splitlines()))
+        if path.name == "commands.jsonl" and (corrected := HERE / "corrected" / path.relative_to(HERE)).exists():
+            today = {result["line"]: result for result in map(json.loads, corrected.read_text().splitlines())}
+            recorded = [today.get(result["line"], result) for result in recorded]
         self.assertEqual(len(recorded), len(results), path)
         for old, new in zip(recorded, results):
             self.assertTrue(within(old, new), f"{path}:\n{old}\n{new}")

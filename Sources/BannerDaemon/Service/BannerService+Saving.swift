@@ -38,12 +38,12 @@ extension BannerService {
     case .moved(let found):
       gate.uncover()
       progress.startOver(journal: &journal)
-      schedule.finish(hasFailed: false, at: now)
+      schedule.finish(SaveReport.Troubles(), at: now)
       takeUp(found.states[...], of: found)
     case .written(let found):
       let wasFailing = troubles.first != nil
       progress.finish(found, troubles: &troubles)
-      schedule.finish(hasFailed: troubles.first != nil, at: now)
+      schedule.finish(troubles, at: now)
       effects += gate.releaseCovered(trouble: liveTrouble)
       // A run of failures is told once.
       if let trouble = troubles.first, !wasFailing { complain(trouble) }

@@ -51,6 +51,8 @@ struct SaveProgress {
     due.kept = ledger.keptRevision != saved.kept
     due.live =
       ledger.durableRevision != saved.durable || needsIDs(ledger) || journal.nextSeq > saved.seqCeiling || isFinal
+    // The place for kept banners may have become writable, and be behind.
+    if isCheckDue, storage.place == .auto { due.live = true }
     due.history = historyDue.map { now >= $0 || isFinal || saved.history == nil } ?? false
     due.syncs = isAllOnDisk ? due.live || due.history : due.kept && host.hasStateDirectory && storage.place == .auto
     return due

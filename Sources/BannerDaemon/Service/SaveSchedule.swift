@@ -33,12 +33,14 @@ struct SaveSchedule {
   }
 
   private static let retryDelay: Time = .seconds(1)
+  private static let longestRetryDelay: Time = .seconds(600)
   /// After this long, replies are sent without waiting for the save.
   private static let saveTimeout: Time = .seconds(5)
 
   private(set) var state: State = .idle
   private var budget: SyncBudget = SyncBudget()
   private var triedRevision: Int = 0
+  private var partialRetryDelay: Time = SaveSchedule.retryDelay
 
   func nextWake(orWhenIdle due: Time?) -> Time? {
     switch state {
@@ -74,7 +76,11 @@ struct SaveSchedule {
     return .save
   }
 
-  mutating func finish(hasFailed: Bool, at now: Time) {
-    state = hasFailed ? .failed(retry: now + Self.retryDelay) : .idle
+  /// A save that fails only for an image has written the rest, so it is tried again less and less often.
+  mutating func finish(_ troubles: SaveReport.Troubles, at now: Time) {
+    let isPartial = troubles.live == nil && troubles.image != nil
+    let delay = isPartial ? partialRetryDelay : Self.retryDelay
+    partialRetryDelay = isPartial ? min(delay + delay, Self.longestRetryDelay) : Self.retryDelay
+    state = troubles.first == nil ? .idle : .failed(retry: now + delay)
   }
 }

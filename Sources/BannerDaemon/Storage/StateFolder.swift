@@ -20,6 +20,8 @@ final class StateFolder {
   var parent: String
   /// Whether its `state.json` has any banner.
   private(set) var holdsBanners: Bool = false
+  /// Whether that is a whole state, and not only its kept part.
+  private(set) var holdsEverything: Bool = false
   /// The parent, open and locked; nil for the runtime directory, where nothing is synced.
   private let handle: Descriptor?
   private var name: String = "state"
@@ -99,6 +101,7 @@ final class StateFolder {
     pictures = PictureFiles()
     found.damage += pictures.read(for: &state.banners, in: path)
     liveInode = Files.status("\(path)/\(Self.liveName)")?.st_ino
+    holdsEverything = state.nextSeq != nil
     holdsBanners = !state.banners.isEmpty || !found.damage.isEmpty
     return files.isSubset(of: [Self.recentName]) ? nil : state
   }
@@ -143,11 +146,18 @@ final class StateFolder {
       defer { liveInode = Files.status("\(path)/\(Self.liveName)")?.st_ino }
       try replace(Self.liveName, with: state.liveDocument.lineBytes)
       holdsBanners = !state.banners.isEmpty
+      holdsEverything = state.nextSeq != nil
       pictures.remove(allBut: state.banners, in: path)
     } catch {
       troubles.live = describe(error, as: SaveReport.loss)
     }
     return troubles
+  }
+
+  func removeHistoryAndEvents() {
+    for file in files where file != Self.liveName { unlink("\(path)/\(file)") }
+    files.formIntersection([Self.liveName])
+    recent = nil
   }
 
   func removeFiles() {
@@ -159,6 +169,7 @@ final class StateFolder {
     recent = nil
     liveInode = nil
     holdsBanners = false
+    holdsEverything = false
   }
 
   /// Why the next save to a runtime directory will fail, if that can be told without writing.

@@ -68,6 +68,7 @@ final class StateStore {
     if let signposted, pointedAt?.hasState != true, isNewBoot {
       found.absence = "They were saved in \(signposted.printable), and are not there now. Is it mounted?"
     }
+    found.endsAbsence = found.states.count > 1 && (try? chosen?.get())?.hasState == true
     if lineage.names.isEmpty { lineage.names = [String(UInt64.random(in: 0...(.max)), radix: 36)] }
     return found
   }
@@ -152,7 +153,8 @@ final class StateStore {
       if troubles.live != nil {
         _ = saveByDefault(snapshot, sparing: folder)
       } else if let live = snapshot.live {
-        emptyAll(except: [folder], pointingAt: live.banners.isEmpty || folder === home ? nil : folder.parent)
+        let isElsewhere = !live.banners.isEmpty && folder !== home && !folder.isSame(as: runtime)
+        emptyAll(except: [folder], pointingAt: isElsewhere ? folder.parent : nil)
       }
       return .written(troubles)
     case .failure(let error):
@@ -169,7 +171,10 @@ final class StateStore {
     guard let home, home !== failed, let live = snapshot.live, snapshot.mayBlock else { return troubles }
     // A kiosk that shows only timed banners writes nothing there.
     let isStale = snapshot.keptRevision != revisionAtHome || live.banners.isEmpty == home.holdsBanners
-    guard isStale, !home.isReadOnly else { return troubles }
+    guard isStale || home.holdsEverything else { return troubles }
+    // A read-only root is ordinary, unless banners that it holds from before would come back.
+    if home.isReadOnly, !home.holdsBanners { return troubles }
+    if home.holdsEverything, troubles.first == nil { home.removeHistoryAndEvents() }
     let atHome = home.write(live: live.keptPart)
     if atHome.first == nil { revisionAtHome = snapshot.keptRevision }
     troubles.live = atHome.live ?? troubles.live

@@ -14,7 +14,7 @@ final class PaintedCard: Card {
   private let screen: Screen
   private let painter: Painter
   private let plate: Plate
-  private var drawn: (picture: Picture, rotation: Rotation)?
+  private var drawn: (picture: Picture, rotation: Rotation, wasOfferedMemory: Bool)?
 
   init(_ content: CardContent, painter: Painter) {
     let layout = Self.layOut(content, painter: painter)
@@ -57,9 +57,10 @@ final class PaintedCard: Card {
   func picture(turned rotation: Rotation) -> Picture { picture(turned: rotation, in: nil) }
 
   func picture(turned rotation: Rotation, in memory: (any PictureMemory)?) -> Picture {
-    if let drawn, drawn.rotation == rotation { return drawn.picture }
+    // A screenshot may have drawn it before its output did. It is then drawn again, where that output needs it.
+    if let drawn, drawn.rotation == rotation, drawn.wasOfferedMemory || memory == nil { return drawn.picture }
     let picture = draw(in: memory).turned(rotation)
-    drawn = (picture, rotation)
+    drawn = (picture, rotation, memory != nil)
     return picture
   }
 

@@ -82,10 +82,10 @@ extension Ledger {
     noteChange(of: styled)
   }
 
-  /// Nil if its sender has replaced the banner since. A number that we gave may have been given again, to another.
+  /// Nil if the banner is here, or has been replaced. A number that we gave may have been given again, to another.
   private func freeID(for item: SavedState.Item) -> String? {
     guard !item.id.isEmpty else { return assignID() }
-    guard isLive(id: item.id) else { return item.id }
-    return item.banner.id == nil ? assignID() : nil
+    guard let namesake = find(id: item.id) else { return item.id }
+    return item.banner.id == nil && item.banner != namesake.styled.banner ? assignID() : nil
   }
 }

@@ -13,7 +13,8 @@ extension SavedState {
       reader.fields = try Fields(JSON(parsing: bytes, valueLimit: .max))
     } catch {
       reader.damage.append("\(error)")
-      reader.fields = try? Fields(.compact([document.listName: Self.salvageItems(from: bytes)]))
+      reader.fields = try? Fields(
+        Self.salvageHead(of: bytes).adding([document.listName: Self.salvageItems(from: bytes)]))
     }
     if let version = reader.value("version", { try Int(parsing: $0, in: 1...Int.max) }), version > Self.version {
       return ["it has format \(version), from a newer kiosk-notify"]
@@ -48,6 +49,13 @@ extension SavedState {
   }
 
   private static func counter(_ text: String) throws -> Int { try Int(parsing: text, in: 1...1 << 53) }
+
+  /// The members that come before any text of a user's, which say what state it is a copy of.
+  private static func salvageHead(of bytes: [UInt8]) -> JSON {
+    let mark = Array(#","bar":"#.utf8)
+    let end = bytes.indices.first { bytes[$0...].starts(with: mark) } ?? 0
+    return (try? JSON(parsing: bytes[..<end] + [UInt8(ascii: "}")])) ?? .object([])
+  }
 
   /// The banners that are still whole in a document that is not. Quotes within text are escaped, so only a banner or
   /// its `show` starts with `{"id":`, and the latter comes after a colon.

@@ -153,6 +153,8 @@ final class Relay {
         if entry.undelivered?.banner == given { entry.undelivered = nil }
         // With no id, a later order has ended it on its way.
         guard let id = reply.bannerID ?? banner.id else { return told.map { close($0, reason: .undefined) } ?? tell(0) }
+        // While it was on its way, its caller has replaced it under another id.
+        if told != nil, let newer = entry.id, newer != id { return dismiss(id: id) }
         let number = told ?? chosen ?? note(entry, id: id)
         entry.id = id
         if told == nil { live[number] = entry }

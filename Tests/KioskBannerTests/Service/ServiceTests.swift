@@ -70,6 +70,15 @@ struct ServiceTests {
     #expect(bench.events.count { $0.event.name == .error } == 1)
   }
 
+  @Test func aSaveThatFailsOnlyForAnImageIsTriedLessAndLessOften() {
+    var schedule = SaveSchedule()
+    let retries = (0..<12).map { _ in
+      schedule.finish(SaveReport.Troubles(image: "no room"), at: .zero)
+      return schedule.nextWake(orWhenIdle: nil)?.seconds
+    }
+    #expect(retries == [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 600, 600])
+  }
+
   @Test func onlyARealChangeToAKeptBannerIsAReasonToSave() throws {
     let bench = try Bench()
     func revision(after members: KeyValuePairs<String, (any JSONValue)?>) -> Int? {
