@@ -20,6 +20,24 @@ final class Relay {
     var holders: Int = 1
   }
 
+  /// One `Notify` on its way to the daemon.
+  private final class Sending {
+    let entry: Live
+    let banner: Banner
+    /// The id that it is sent with, and the number that goes with that. With none, the daemon chooses both.
+    let name: (id: String, number: UInt32)?
+    let call: BusMessage
+    /// The number that its caller has been given.
+    var told: UInt32?
+
+    init(_ banner: Banner, entry: Live, number: UInt32?, call: BusMessage) {
+      self.entry = entry
+      self.banner = banner
+      self.call = call
+      name = number.map { (entry.id ?? String($0), $0) }
+    }
+  }
+
   private struct Call {
     let message: BusMessage
     let notification: Notification?
@@ -119,61 +137,62 @@ final class Relay {
       replaced = nil
     }
     courier.connect(at: .now)
-    let number = replaced ?? undeliveredNumber(for: banner)
+    var number = replaced ?? undeliveredNumber(for: banner)
     // While the daemon is away, our own number is the banner's id.
-    deliver(
-      banner, of: notification, as: number ?? (courier.isConnected ? nil : ownNumber(for: banner)), replyingTo: call)
-  }
-
-  /// With no `number`, the daemon chooses it, unless the caller cannot wait for that.
-  private func deliver(_ given: Banner, of notification: Notification, as chosen: UInt32?, replyingTo call: BusMessage)
-  {
-    let entry = chosen.flatMap { live[$0] } ?? Live()
-    if let old = entry.undelivered?.parcel { _ = courier.withdraw(old) }
-    var banner = given
-    banner.id = chosen.map { entry.id ?? String($0) }
+    if number == nil, !courier.isConnected { number = ownNumber(for: banner) }
+    let entry = number.flatMap { live[$0] } ?? Live()
     entry.tag = banner.tag.map { [banner.app, $0] }
     entry.hasDefault = notification.hasDefault
-    var told: UInt32?
-    func tell(_ number: UInt32) {
-      told = number
-      isAnswering = false
-      bus.reply(to: call, .unsigned(number))
-    }
+    deliver(Sending(banner, entry: entry, number: number, call: call))
+  }
+
+  private func deliver(_ sending: Sending) {
+    if let old = sending.entry.undelivered?.parcel { _ = courier.withdraw(old) }
+    var banner = sending.banner
+    banner.id = sending.name?.id
     isAnswering = true
     let parcel = courier.take(Order(.show(banner, follows: false))) { [unowned self] outcome in
       switch outcome {
       case .spooled:
-        let number = chosen ?? freeNumber()
-        entry.id = banner.id
-        live[number] = entry
-        tell(number)
-      case .answered(let reply) where reply.refusal == nil:
-        for warning in reply.warnings { log(warning) }
-        if entry.undelivered?.banner == given { entry.undelivered = nil }
-        // With no id, a later order has ended it on its way.
-        guard let id = reply.bannerID ?? banner.id else { return told.map { close($0, reason: .undefined) } ?? tell(0) }
-        // While it was on its way, its caller has replaced it under another id.
-        if told != nil, let newer = entry.id, newer != id { return dismiss(id: id) }
-        let number = told ?? chosen ?? note(entry, id: id)
-        entry.id = id
-        if told == nil { live[number] = entry }
-        if told == nil { tell(number) }
-        if live[number] == nil { dismiss(id: id) }
-        if reply.isSkipped { close(number, reason: .undefined) }
-      case .answered(let reply): fail(reply.refusal?.description ?? "")
-      case .unavailable(let reason): fail(reason)
+        sending.entry.id = sending.name?.id
+        tell(sending.name?.number ?? freeNumber(), toCallerOf: sending)
+      case .answered(let reply):
+        if let refusal = reply.refusal { fail(sending, because: refusal.description) } else { finish(sending, reply) }
+      case .unavailable(let reason): fail(sending, because: reason)
       }
     }
-    if isAnswering { entry.undelivered = (parcel, given) }
+    if isAnswering { sending.entry.undelivered = (parcel, sending.banner) }
+  }
 
-    func fail(_ reason: String) {
-      log(reason)
-      if let told { return close(told, reason: .undefined) }
-      entry.undelivered = nil
-      isAnswering = false
-      bus.refuse(call, as: "Failed", reason)
-    }
+  private func tell(_ number: UInt32, toCallerOf sending: Sending) {
+    live[number] = sending.entry
+    sending.told = number
+    isAnswering = false
+    bus.reply(to: sending.call, .unsigned(number))
+  }
+
+  private func finish(_ sending: Sending, _ reply: Reply) {
+    let entry = sending.entry
+    for warning in reply.warnings { log(warning) }
+    if entry.undelivered?.banner == sending.banner { entry.undelivered = nil }
+    // With no id, a later order has ended it on its way.
+    let id = reply.bannerID ?? sending.name?.id
+    // Its caller may have replaced it meanwhile, under another id.
+    if sending.told != nil, let id, let newer = entry.id, newer != id { return dismiss(id: id) }
+    let number = sending.told ?? sending.name?.number ?? id.map { note(entry, id: $0) } ?? freeNumber()
+    entry.id = id
+    if sending.told == nil { tell(number, toCallerOf: sending) }
+    // Or it may have closed it.
+    if let id, live[number] == nil { dismiss(id: id) }
+    if reply.isSkipped || id == nil { close(number, reason: .undefined) }
+  }
+
+  private func fail(_ sending: Sending, because reason: String) {
+    log(reason)
+    if let number = sending.told { return close(number, reason: .undefined) }
+    sending.entry.undelivered = nil
+    isAnswering = false
+    bus.refuse(sending.call, as: "Failed", reason)
   }
 
   /// The number of a banner to which the daemon has given `id`. A repeat shares it with those who have it already.
