@@ -8,7 +8,7 @@ import time
 import unittest
 from pathlib import Path
 
-from kiosk import until
+from kiosk import REACTION_TIME, until
 from machine import Finger, Machine, planes
 
 DISPLAY = os.environ["LAB_DISPLAY"]
@@ -75,6 +75,7 @@ class Framebuffer(Screen):
         self.start()
         self.cover(picture)
         self.expect_touch("listening")
+        time.sleep(REACTION_TIME)
         finger.tap(512, 60)
         until(lambda: self.memory[:] == picture, "the app's pixels")
 

@@ -1,8 +1,9 @@
 """Two cards, each with a screen and a touchscreen."""
 
+import time
 from pathlib import Path
 
-from kiosk import BINARY, middle, until
+from kiosk import BINARY, REACTION_TIME, middle, until
 from machine import HEIGHT, WIDTH, Finger, Machine, ink
 from shimmed import APP_COLOUR, BANNER_COLOUR, Shimmed
 
@@ -33,6 +34,7 @@ class TwoCards(Machine):
         first.tap(*spot)
         self.expect_touches(f"down {spot[0]} {spot[1]}", "up")
         self.assertEqual((ink(), self.titles()), (None, ["Only here"]))
+        time.sleep(REACTION_TIME)
         second.tap(*spot)
         until(lambda: not self.banners(), "the tap on the second screen")
 

@@ -7,7 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from kiosk import BINARY, TOP, until, wakeups
+from kiosk import BINARY, REACTION_TIME, TOP, until, wakeups
 from machine import Finger, photograph
 from shimmed import APP_COLOUR, BANNER_COLOUR, Shimmed, sample
 
@@ -185,6 +185,7 @@ class Changes(Shimmed):
         self.expect_touch("grabbed")
         finger.tap(500, 600)
         self.expect_touches("down 500 600", "up")
+        time.sleep(REACTION_TIME)
         finger.tap(*place)
         self.expect_pixel(place, APP_COLOUR)
         self.expect_touches()

@@ -1,5 +1,7 @@
 """A panel that the kernel knows to be mounted with its right side up."""
-from kiosk import until
+import time
+
+from kiosk import REACTION_TIME, until
 from machine import WIDTH, Finger, Machine, box, ink
 
 
@@ -14,6 +16,7 @@ class Turned(Machine):
         until(lambda: ink() == (WIDTH - 1 - bottom, left, WIDTH - 1 - top, right), "the banner along the right side")
         self.assertEqual(self.status()["size"], {"width": 768, "height": 1024})
         self.expect_touch("grabbed")
+        time.sleep(REACTION_TIME)
         finger.tap(WIDTH - 60, 384)
         until(lambda: not self.banners(), "the tap")
         self.expect_touches()
