@@ -64,13 +64,10 @@ package final class Client {
 
   /// The next event that has come already.
   package func nextEvent() throws(BannerError) -> Event? {
-    if let event = takeEarlyEvent() { return event }
+    guard earlyEvents.isEmpty else { return earlyEvents.removeFirst() }
     guard case .event(let event)? = try receive(within: .zero) else { return nil }
     return event
   }
-
-  /// An event that came before the last reply.
-  package func takeEarlyEvent() -> Event? { earlyEvents.isEmpty ? nil : earlyEvents.removeFirst() }
 
   /// Waits for whole lines, and returns all that have come, unparsed.
   package func receiveLines() throws(BannerError) -> [UInt8] {

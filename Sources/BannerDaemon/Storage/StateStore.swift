@@ -34,12 +34,15 @@ final class StateStore {
     chosen = place.directory.map(open)
   }
 
+  /// Nil if the config names no directory, or that cannot be opened.
+  private var chosenFolder: StateFolder? { try? chosen?.get() }
+
   /// Why what is saved would not outlive a reboot.
   var volatility: String? {
     let cause: String? =
       switch place {
       case .memory: "[storage] dir is none"
-      case .directory: (try? chosen?.get())?.volatility
+      case .directory: chosenFolder?.volatility
       case .auto: home == nil ? "there is no $STATE_DIRECTORY of this daemon's own" : home?.volatility
       }
     return cause.map { "alarms will not outlive a reboot, as \($0); set [storage] dir to a directory on a disk" }
@@ -50,13 +53,13 @@ final class StateStore {
   /// Reads every place that state may be in. The `stash` is what the last daemon handed over.
   func find(stash: [UInt8]?) -> FoundState {
     var found = FoundState()
-    var folders = [runtime] + [try? chosen?.get(), home].compactMap { $0 }
     let signposted = signpost?.directory
     let pointedAt = signposted.flatMap { Files.status($0) == nil ? nil : try? open($0).get() }
-    folders += [pointedAt].compactMap { $0 }
-    folders = folders.enumerated().filter { index, folder in !folders[..<index].contains(where: folder.isSame) }.map(
-      \.1)
-    former = folders.filter { $0 !== runtime && $0 !== home && $0 !== (try? chosen?.get()) }
+    var folders: [StateFolder] = []
+    for case let folder? in [runtime, chosenFolder, home, pointedAt] where !folders.contains(where: folder.isSame) {
+      folders.append(folder)
+    }
+    former = folders.filter { $0 !== runtime && $0 !== home && $0 !== chosenFolder }
     var copies = folders.compactMap { $0.read(into: &found) }
     if let stash { copies.insert(Self.read(stash: stash, into: &found), at: 0) }
     takeUp(copies, into: &found)
@@ -68,7 +71,7 @@ final class StateStore {
     if let signposted, pointedAt?.hasState != true, isNewBoot {
       found.absence = "They were saved in \(signposted.printable), and are not there now. Is it mounted?"
     }
-    found.endsAbsence = found.states.count > 1 && (try? chosen?.get())?.hasState == true
+    found.endsAbsence = found.states.count > 1 && chosenFolder?.hasState == true
     if lineage.names.isEmpty { lineage.names = [String(UInt64.random(in: 0...(.max)), radix: 36)] }
     return found
   }
@@ -100,7 +103,7 @@ final class StateStore {
 
   /// However a directory is spelt, it is opened once.
   private func open(_ path: String) -> Result<StateFolder, any Error> {
-    let known = former + [home, try? chosen?.get()].compactMap { $0 }
+    let known = former + [home, chosenFolder].compactMap { $0 }
     if let same = known.first(where: { $0.isAt(path) }) {
       same.parent = path
       return .success(same)
@@ -114,11 +117,11 @@ final class StateStore {
   /// Follows the config, and whatever has been mounted or removed. Nil if state is still where it was.
   private func follow(_ snapshot: Snapshot) -> FoundState? {
     let wanted = snapshot.storage.place
-    let old = try? chosen?.get()
+    let old = chosenFolder
     // A directory that another daemon has is not taken the moment that daemon restarts.
     let isInUse = if case .failure(is StateFolder.InUse)? = chosen { true } else { false }
     if !isInUse || wanted != place { chosen = wanted.directory.map(open) }
-    let new = try? chosen?.get()
+    let new = chosenFolder
     let hasMoved = new !== old || (new == nil && wanted != place)
     place = wanted
     if let old, old !== new, old !== home { former.append(old) }

@@ -123,7 +123,8 @@ extension Planner {
       hidesAlarms: others.contains(where: \.styled.terms.isAlarm))
   }
 
-  private func candidate(_ banner: LiveBanner, shape: Look.Shape, on stage: Stage) -> Candidate {
+  /// The card that a banner shows in this shape now, or else one that is measured for it.
+  func candidate(_ banner: LiveBanner, shape: Look.Shape, on stage: Stage) -> Candidate {
     if let shown = stage.visibleBanner(for: banner), shown.look.shape == shape { return Candidate(shown) }
     return measurements.candidate(banner, shape: shape, context: stage.context)
   }

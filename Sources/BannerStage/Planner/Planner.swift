@@ -170,9 +170,7 @@ final class Planner {
   /// The count of the alarms that wait is at the foot of the screen, in the takeover's own colours.
   private func planTakeover(_ takeover: LiveBanner, on stage: Stage) -> Plan {
     let screen = stage.screen
-    let shown = stage.visibleBanner(for: takeover).flatMap { $0.look.shape == .card ? Candidate($0) : nil }
-    var plan = Plan(
-      banners: [shown ?? measurements.candidate(takeover, context: stage.context)], frames: [screen.bounds])
+    var plan = Plan(banners: [candidate(takeover, shape: .card, on: stage)], frames: [screen.bounds])
     let count = stage.ledger.live(where: \.terms.isAlarm).count { $0 !== takeover && stage.isMeant(by: $0.styled) }
     guard count > 0 else { return plan }
     var style = takeover.styled.style.label
